@@ -1,0 +1,215 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/opcode.h"
+#include "ir/operand.h"
+#include "ir/space.h"
+
+// The machine's instruction set. Every operation reads all of its inputs before it writes a
+// result, so results may overlap inputs.
+namespace margay::ir {
+
+using FunctionId = u32;  // Indexes Module::functions.
+using VariableId = u32;  // Indexes Module::variables.
+
+// ---- Values ----
+
+// Applies a lane function. The operands follow its signature.
+struct Compute {
+  Meaning meaning;
+  std::vector<Value> results;
+  std::vector<Value> inputs;
+};
+
+enum class Special : u8 {
+  ThreadX,
+  ThreadY,
+  ThreadZ,
+  BlockSizeX,
+  BlockSizeY,
+  BlockSizeZ,
+  BlockX,
+  BlockY,
+  BlockZ,
+  GridSizeX,
+  GridSizeY,
+  GridSizeZ,
+  Lane,
+  Warp,
+  WarpsPerSm,
+  Sm,
+  SmCount,
+  GridId,
+  ActiveLanes,
+  DynamicSharedSize,
+  TotalSharedSize,
+  Clock,  // Both clocks follow executed work.
+  GlobalTimer,
+};
+
+struct ReadSpecial {
+  Special special;
+  Value result;
+};
+
+// A variable's address in its own space.
+struct VariableAddress {
+  VariableId variable;
+  Value result;
+};
+
+struct FunctionAddress {
+  FunctionId function;
+  Value result;
+};
+
+// The local address of a byte among the running call's Body::local_bytes.
+struct FrameAddress {
+  u32 offset;
+  Row result;
+};
+
+// Whether a generic address lies in a space.
+struct InSpace {
+  Space space;
+  Value address;
+  Row result;
+};
+
+// ---- Memory ----
+
+struct Address {
+  Space space;
+  Value base;
+  s64 offset = 0;
+};
+
+enum class Order : u8 { Weak, Volatile, Relaxed, Acquire, Release, AcquireRelease, Sequential };
+enum class Scope : u8 { Block, Cluster, Device, System };
+
+struct Ordering {
+  Order order = Order::Weak;
+  Scope scope = Scope::Device;
+};
+
+// An access is 1, 2, 4, 8, 16 or 32 bytes, aligned to its size, with one row for each word.
+struct Load {
+  Address address;
+  u32 bytes;
+  std::vector<Row> results;
+  bool sign_extends = false;  // For 1 and 2 bytes.
+  Ordering ordering;
+};
+
+struct Store {
+  Address address;
+  u32 bytes;
+  std::vector<Row> data;
+  Ordering ordering;
+};
+
+enum class Combine : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, Swap };
+
+// Combines each `type`-sized element of the access with its operand, and yields what was there.
+// Swap stores its operand only where memory equals `expected`.
+struct Atomic {
+  Address address;
+  u32 bytes;
+  Combine combine;
+  Type type;
+  std::vector<Row> results;  // Empty for a reduction.
+  std::vector<Row> operand;
+  std::vector<Row> expected;
+  Ordering ordering;
+};
+
+struct Fence {
+  Ordering ordering;
+};
+
+// The functions that the device's runtime supplies, with their C arguments.
+struct Service {
+  enum class Kind : u8 { Printf, Malloc, Free, AssertFail };
+  Kind kind;
+  Value result;
+  std::vector<Value> inputs;
+};
+
+// ---- Control. From here on an operation must be the last of its instruction. ----
+
+// Waits until the lanes in `members` that have not exited reach a collective of the same kind,
+// at any pc, and then acts on them all.
+struct Collective {
+  enum class Kind : u8 {
+    Sync,          // No operands.
+    ShuffleIndex,  // Shuffles: value, in range = value, lane or distance, segment and clamp.
+    ShuffleUp,
+    ShuffleDown,
+    ShuffleButterfly,
+    Vote,      // ballot, all, any, unanimous = predicate.
+    MatchAny,  // lanes = low word, high word.
+    MatchAll,  // lanes, all equal = low word, high word.
+    Elect,     // lane, elected.
+    ReduceAdd,  // Reductions: total = value.
+    ReduceMinSigned,
+    ReduceMinUnsigned,
+    ReduceMaxSigned,
+    ReduceMaxUnsigned,
+    ReduceAnd,
+    ReduceOr,
+    ReduceXor,
+  };
+  Kind kind;
+  std::optional<Row> members;  // Without it: the lanes that are here now, and no waiting.
+  std::vector<Row> results;    // Those left off the end are not wanted.
+  std::vector<Row> inputs;
+};
+
+// One of the block's sixteen barriers. A warp arrives once all of its live lanes have.
+struct Barrier {
+  enum class Kind : u8 { Sync, Arrive, Count, All, Any };
+  Kind kind;
+  Row id;
+  std::optional<Row> threads;  // Without it: the whole block.
+  Row predicate;               // What Count, All and Any reduce.
+  Row result;
+};
+
+// Lets other threads run first.
+struct Yield {};
+
+// The instruction's guard makes a jump conditional.
+struct Jump {
+  u32 target;  // Indexes Body::instructions.
+};
+
+struct JumpTable {
+  Row index;
+  std::vector<u32> targets;
+};
+
+// The callee's registers start with its results, followed by its arguments.
+struct Call {
+  std::variant<FunctionId, Value> callee;
+  std::vector<Row> results;
+  std::vector<Row> arguments;
+};
+
+struct Return {};  // From a kernel, the same as Exit.
+struct Exit {};
+struct Trap {};
+
+// Ends the run if it is reached.
+struct Unsupported {
+  std::string reason;
+};
+
+using Op = std::variant<Compute, ReadSpecial, VariableAddress, FunctionAddress, FrameAddress,
+                        InSpace, Load, Store, Atomic, Fence, Service, Collective, Barrier, Yield,
+                        Jump, JumpTable, Call, Return, Exit, Trap, Unsupported>;
+
+}  // namespace margay::ir
