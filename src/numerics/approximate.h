@@ -1,0 +1,87 @@
+#pragma once
+
+// PTX's approximate instructions, as ptxas builds them around the multi-function unit for sm_90.
+// The unit flushes subnormals, so the forms without .ftz scale them into its range and back. With
+// .ftz, rcp, rsqrt, sqrt, ex2 and lg2 are the bare unit; so are tanh and the 16-bit forms.
+
+#include "numerics/arithmetic.h"
+#include "numerics/mufu.h"
+
+namespace margay::numerics {
+namespace detail {
+
+// The factor that makes a subnormal normal.
+constexpr float subnormal_scale(float x) { return is_tiny(x) ? 0x1p24F : 1; }
+
+// The factor that makes both a divisor and its reciprocal normal.
+inline float divisor_scale(float x) { return std::abs(x) > 0x1p126F ? 0.25F : subnormal_scale(x); }
+
+inline float to_turns(float radians) { return mul(radians, 0x1.45f306p-3F, Rounding::Zero); }
+
+constexpr u32 high_word(double x) { return to_bits(x) >> 32; }
+constexpr double from_high_word(u32 high) { return from_bits<double>(u64{high} << 32); }
+
+}  // namespace detail
+
+inline float rcp_approx(float x) {
+  const float scale = detail::divisor_scale(x);
+  return mul(mufu::rcp(x * scale), scale);
+}
+
+inline float rsqrt_approx(float x) {
+  return mul(mufu::rsq(x * detail::subnormal_scale(x)), is_tiny(x) ? 0x1p12F : 1);
+}
+
+inline float sqrt_approx(float x) {
+  return mul(mufu::sqrt(x * detail::subnormal_scale(x)), is_tiny(x) ? 0x1p-12F : 1);
+}
+
+inline float ex2_approx(float x) {
+  const bool underflows = x < -126;
+  const float y = mufu::ex2(underflows ? x / 2 : x);
+  return underflows ? y * y : y;
+}
+
+inline float lg2_approx(float x) {
+  const float y = mufu::lg2(x * detail::subnormal_scale(x));
+  return is_tiny(x) ? add(y, -24.0F) : y;
+}
+
+// The same with and without .ftz.
+inline float sin_approx(float x) { return mufu::sin(detail::to_turns(x)); }
+inline float cos_approx(float x) { return mufu::cos(detail::to_turns(x)); }
+
+inline float div_approx(float a, float b) {
+  const float scale = detail::subnormal_scale(b);
+  return mul(mufu::rcp(b * scale), a * scale);
+}
+
+inline float div_approx_ftz(float a, float b) { return mul_ftz(mufu::rcp(b), a); }
+
+inline float div_full(float a, float b) {
+  const float scale = detail::divisor_scale(b);
+  return mul(mufu::rcp(b * scale), a * scale);
+}
+
+inline float div_full_ftz(float a, float b) {
+  const float scale = detail::divisor_scale(flush_to_zero(b));
+  return mul_ftz(mufu::rcp(mul_ftz(b, scale)), mul_ftz(a, scale));
+}
+
+inline double rcp_approx_ftz(double x) {
+  return detail::from_high_word(mufu::rcp64h(detail::high_word(x)));
+}
+
+inline double rsqrt_approx_ftz(double x) {
+  return detail::from_high_word(mufu::rsq64h(detail::high_word(x)));
+}
+
+inline double rsqrt_approx(double x) { return rcp(sqrt(x)); }
+
+// SASS's FCHK: whether a / b must take the careful path, as its operands are special or extreme.
+inline bool division_needs_care(float a, float b) {
+  const auto moderate = [](float x) { return std::abs(x) > 0x1p-50F && std::abs(x) < 0x1p50F; };
+  return !moderate(a) || !moderate(b);
+}
+
+}  // namespace margay::numerics
