@@ -1,0 +1,46 @@
+#include "machine/workers.h"
+
+#include <pthread.h>
+
+#include <cfenv>
+#include <csignal>
+
+namespace margay::machine {
+
+Workers::~Workers() {
+  job_ = nullptr;
+  ++round_;
+  round_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Workers::run(u32 count, const std::function<void(u32)>& job) {
+  if (count == 1) return job(0);
+  while (threads_.size() + 1 < count) {
+    threads_.emplace_back(&Workers::serve, this, threads_.size() + 1, round_.load());
+  }
+  job_ = &job;
+  count_ = count;
+  busy_ = threads_.size();
+  ++round_;
+  round_.notify_all();
+  job(0);
+  for (u32 busy = busy_; busy != 0; busy = busy_) busy_.wait(busy);
+}
+
+void Workers::serve(u32 index, u32 round) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  pthread_setname_np(pthread_self(), "margay-worker");
+  std::fesetenv(FE_DFL_ENV);
+
+  for (;; ++round) {
+    round_.wait(round);
+    if (job_ == nullptr) return;
+    if (index < count_) (*job_)(index);
+    if (--busy_ == 0) busy_.notify_one();
+  }
+}
+
+}  // namespace margay::machine
