@@ -19,6 +19,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+include(cmake/Libraries.cmake)
 include(cmake/Layers.cmake)
 margay_add_layers()
 
