@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gdb/shadow/host_object.h"
+#include "machine/thread.h"
+
+namespace margay::gdb::shadow {
+
+// The x86 registers that stand for a device thread. All others read as zero.
+struct HostRegisters {
+  u64 rip = kIdlePc;
+  u64 rsp = frame_address(0, 0);
+
+  // Just after a call, its result, where `finish` looks for it.
+  u64 rax = 0;
+  u64 rdx = 0;
+  u64 xmm0 = 0;
+};
+
+// The agent's side of the address map. For one thread at a time.
+class AddressSpace {
+ public:
+  explicit AddressSpace(machine::Memory& memory);
+  ~AddressSpace();
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+
+  // Maps the program's shadow, writing it first if the cache lacks it, as for code made at run
+  // time. gdb should load it if it has not yet. Adding a program again is quick. Throws.
+  ShadowFile add(machine::Program& program);
+  void remove(const machine::Program& program);
+
+  // ---- The rest is for programs that have been added. ----
+
+  u64 address_of(machine::Pc pc) const;
+
+  // The instruction that holds the address, in each program with that code: there are two if a
+  // module is loaded twice. Lowers the function if need be.
+  struct Instruction {
+    machine::Code* code;
+    u32 index;
+  };
+  std::vector<Instruction> instructions_at(u64 address) const;
+
+  // ---- These neither allocate nor lower code. ----
+
+  HostRegisters registers(const machine::Thread& focus) const;
+
+  // Any virtual or device address, as the focus sees it. With no focus, only code and global
+  // memory are there. Both return how many leading bytes were accessible.
+  size_t read(const machine::Thread* focus, u64 address, std::span<std::byte> bytes) const;
+  size_t write(const machine::Thread* focus, u64 address, std::span<const std::byte> bytes) const;
+
+ private:
+  struct Loaded;
+
+  machine::Memory& memory_;
+  std::vector<std::unique_ptr<Loaded>> loaded_;
+};
+
+}  // namespace margay::gdb::shadow
