@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "machine/thread.h"
+
+namespace margay::debug {
+
+// These take a live thread.
+const machine::Path& path_of(const machine::Thread& thread);
+const machine::Frame& frame_of(const machine::Thread& thread);
+machine::Pc pc_of(const machine::Thread& thread);
+
+// Null without line information.
+const ir::SourceLocation* source_of(machine::Pc pc);
+
+// A thread's warp, as seen from that thread.
+struct Divergence {
+  machine::LaneMask here = 0;
+  std::vector<machine::Path> elsewhere;  // By first lane.
+  machine::LaneMask exited = 0;
+};
+
+Divergence divergence_of(const machine::Thread& thread);
+
+// `frame` is one of the thread's calls, and `name` one of that function's registers. A predicate
+// is 0 or 1. Writing to a constant register, such as RZ, throws Error.
+u128 read_register(const machine::Thread& thread, const machine::Frame& frame,
+                   const ir::Register& name);
+void write_register(const machine::Thread& thread, const machine::Frame& frame,
+                    const ir::Register& name, u128 value);
+
+}  // namespace margay::debug
