@@ -16,6 +16,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Contraction would fuse a multiply and an add that the device code keeps apart.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld MARGAY_HAVE_LLD)
+if(MARGAY_HAVE_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
