@@ -1,6 +1,11 @@
 #pragma once
 
-#include "ir/opcode.h"
+#include "ir/meanings/approximate.h"
+#include "ir/meanings/bits.h"
+#include "ir/meanings/compare.h"
+#include "ir/meanings/convert.h"
+#include "ir/meanings/floating.h"
+#include "ir/meanings/integer.h"
 
 // The catalogue of lane functions: the only statement of what the machine computes.
 //
@@ -11,15 +16,20 @@
 //     written zero-extended to whole rows (sign-extended, for a signed integer);
 //   - a std::pair or std::tuple of those gives several results.
 // Each engine passes its own Table, whose `define<function>(meaning)` makes code of each.
+//
+// The catalogue is kept small, since each entry is compiled for several instruction sets. Builder
+// makes the rarer forms out of these.
 namespace margay::ir {
-
-inline u32 move(u32 a) { return a; }
-inline u32 add(u32 a, u32 b) { return a + b; }
 
 template <class Table>
 void define_meanings(Table& table) {
-  table.template define<move>({Opcode::Move, Type::U32});
-  table.template define<add>({Opcode::Add, Type::U32});
+  define_integer(table);
+  define_bits(table);
+  define_compare(table);
+  define_floating(table);
+  define_small_floats(table);
+  define_approximate(table);
+  define_convert(table);
 }
 
 }  // namespace margay::ir
