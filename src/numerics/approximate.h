@@ -4,6 +4,9 @@
 // The unit flushes subnormals, so the forms without .ftz scale them into its range and back. With
 // .ftz, rcp, rsqrt, sqrt, ex2 and lg2 are the bare unit; so are tanh and the 16-bit forms.
 
+#include <cmath>
+#include <limits>
+
 #include "numerics/arithmetic.h"
 #include "numerics/mufu.h"
 
@@ -17,9 +20,6 @@ constexpr float subnormal_scale(float x) { return is_tiny(x) ? 0x1p24F : 1; }
 inline float divisor_scale(float x) { return std::abs(x) > 0x1p126F ? 0.25F : subnormal_scale(x); }
 
 inline float to_turns(float radians) { return mul(radians, 0x1.45f306p-3F, Rounding::Zero); }
-
-constexpr u32 high_word(double x) { return to_bits(x) >> 32; }
-constexpr double from_high_word(u32 high) { return from_bits<double>(u64{high} << 32); }
 
 }  // namespace detail
 
@@ -69,19 +69,29 @@ inline float div_full_ftz(float a, float b) {
 }
 
 inline double rcp_approx_ftz(double x) {
-  return detail::from_high_word(mufu::rcp64h(detail::high_word(x)));
+  return mufu::from_high_word(mufu::rcp64h(mufu::high_word(x)));
 }
 
 inline double rsqrt_approx_ftz(double x) {
-  return detail::from_high_word(mufu::rsq64h(detail::high_word(x)));
+  return mufu::from_high_word(mufu::rsq64h(mufu::high_word(x)));
 }
 
-inline double rsqrt_approx(double x) { return rcp(sqrt(x)); }
+// The 20-bit seed, refined by one third-order step.
+inline double rsqrt_approx(double x) {
+  const double scaled = is_tiny(x) ? x * 0x1p54 : x;
+  const double seed = rsqrt_approx_ftz(scaled);
+  const double error = std::fma(scaled, -(seed * seed), 1);
+  const double refined = std::fma(std::fma(error, 0.375, 0.5), seed * error, seed);
+  const double number = is_tiny(x) ? refined * 0x1p27 : refined;
+  const bool seed_is_exact = x == 0 || x > std::numeric_limits<double>::max();
+  return with_gpu_nan(seed_is_exact ? seed : number, x);
+}
 
-// SASS's FCHK: whether a / b must take the careful path, as its operands are special or extreme.
-inline bool division_needs_care(float a, float b) {
-  const auto moderate = [](float x) { return std::abs(x) > 0x1p-50F && std::abs(x) < 0x1p50F; };
-  return !moderate(a) || !moderate(b);
+// SASS's FCHK: whether a / b must take the slow path. Only the exponents count.
+constexpr bool division_needs_care(float a, float b) {
+  const auto within = [](s32 value, s32 low, s32 high) { return value >= low && value <= high; };
+  return !(within(exponent_of(a), -102, 127) && within(exponent_of(b), -125, 124) &&
+           within(exponent_of(a) - exponent_of(b), -124, 126));
 }
 
 }  // namespace margay::numerics

@@ -176,27 +176,60 @@ constexpr T xor_sign(T chosen, T a, T b) {
   return is_nan(chosen) ? chosen : from_bits<T>(to_bits(chosen) | (sign_bit(a) ^ sign_bit(b)));
 }
 
+namespace detail {
+
+// The hardware rounds to full precision, as if exponents went on, and then flushes what is below
+// the normal range. So a result that is normal only thanks to the coarser rounding of subnormals
+// is flushed too. The same operation at twice the size shows which these are.
+template <Float T>
+constexpr T flush_result(T result, T doubled) {
+  const bool underflows = magnitude_bits(doubled) < 2 * Format<T>::kMinNormal || is_tiny(result);
+  return from_bits<T>(underflows ? sign_bit(result) : to_bits(result));
+}
+
+template <Float T>
+inline T twice(T x) {
+  return convert<T>(2 * to_host(x));
+}
+
+}  // namespace detail
+
 // .ftz, for the operations whose result can round up to the smallest normal number. For all others
 // it is flush_to_zero on the operands and on the result.
 template <Float T>
 inline T mul_ftz(T a, T b, Rounding rounding = Rounding::NearestEven) {
-  return flush_to_zero(mul(flush_to_zero(a), flush_to_zero(b), rounding));
+  a = flush_to_zero(a);
+  b = flush_to_zero(b);
+  return detail::flush_result(mul(a, b, rounding), mul(detail::twice(a), b, rounding));
 }
 
 template <Float T>
 inline T fma_ftz(T a, T b, T c, Rounding rounding = Rounding::NearestEven) {
-  return flush_to_zero(fma(flush_to_zero(a), flush_to_zero(b), flush_to_zero(c), rounding));
+  a = flush_to_zero(a);
+  b = flush_to_zero(b);
+  c = flush_to_zero(c);
+  return detail::flush_result(fma(a, b, c, rounding),
+                              fma(detail::twice(a), b, detail::twice(c), rounding));
 }
 
 inline float div_ftz(float a, float b, Rounding rounding = Rounding::NearestEven) {
-  return flush_to_zero(div(flush_to_zero(a), flush_to_zero(b), rounding));
+  a = flush_to_zero(a);
+  b = flush_to_zero(b);
+  return detail::flush_result(div(a, b, rounding), div(2 * a, b, rounding));
 }
 
-// cvt.ftz between floats, which flushes only on a side that is float.
+// cvt.ftz between floats. It flushes only on a side that is float, and never on the way to Half.
 template <Float To, Float From>
 inline To convert_ftz(From x, Rounding rounding = Rounding::NearestEven) {
-  const To result = convert<To>(std::same_as<From, float> ? flush_to_zero(x) : x, rounding);
-  return std::same_as<To, float> ? flush_to_zero(result) : result;
+  if constexpr (std::same_as<From, float> && !std::same_as<To, Half>) {
+    return convert<To>(with_gpu_nan(flush_to_zero(x)), rounding);
+  } else if constexpr (std::same_as<To, float> && std::same_as<From, double>) {
+    return detail::flush_result(convert<To>(x, rounding), convert<To>(2 * x, rounding));
+  } else if constexpr (std::same_as<To, float>) {
+    return with_gpu_nan(flush_to_zero(convert<To>(x)));
+  } else {
+    return convert<To>(x, rounding);
+  }
 }
 
 }  // namespace margay::numerics

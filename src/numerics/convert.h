@@ -147,15 +147,15 @@ constexpr To convert_satfinite(From x, Rounding rounding = Rounding::NearestEven
   return is_finite(rounded) || is_nan(x) ? rounded : largest;
 }
 
-// A tf32 is kept in a float whose low 13 bits are zero.
+// A tf32 is kept in a float whose low 13 bits are zero. On sm_90, rounding to nearest-away and
+// .satfinite are integer arithmetic on the bits, which takes no care of a NaN.
 constexpr float to_tf32(float x, Rounding rounding, bool satfinite = false) {
-  using F = Format<float>;
   constexpr u32 kDropped = 13;
-  constexpr u32 kKept = ~u32{0} << kDropped;
   const u32 rounded = shift_and_round(magnitude_bits(x), kDropped, is_negative(x), rounding);
-  const u32 limit = satfinite ? F::kMaxFinite & kKept : F::kInfinity;
-  const u32 number = sign_bit(x) | std::min(rounded << kDropped, limit);
-  return from_bits<float>(is_nan(x) ? F::kMagnitude & kKept : number);
+  const u32 nan = to_bits(rounding == Rounding::NearestAway ? x : default_nan<float>());
+  const u32 bits = is_nan(x) ? nan >> kDropped << kDropped : sign_bit(x) | rounded << kDropped;
+  const bool limited = satfinite && !is_finite(from_bits<float>(bits));
+  return from_bits<float>(limited ? bits - (1U << kDropped) : bits);
 }
 
 }  // namespace margay::numerics

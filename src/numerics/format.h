@@ -99,6 +99,12 @@ constexpr Bits<T> magnitude_bits(T x) {
   return to_bits(x) & Format<T>::kMagnitude;
 }
 
+// The exponent field less its bias.
+template <Float T>
+constexpr s32 exponent_of(T x) {
+  return static_cast<s32>(magnitude_bits(x) >> Format<T>::kFractionBits) - Format<T>::kBias;
+}
+
 template <Float T>
 constexpr bool is_negative(T x) {
   return sign_bit(x) != 0;
