@@ -10,6 +10,7 @@
 #include "numerics/arithmetic.h"
 #include "numerics/mufu.h"
 
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 namespace margay::numerics {
 namespace detail {
 
@@ -95,3 +96,4 @@ constexpr bool division_needs_care(float a, float b) {
 }
 
 }  // namespace margay::numerics
+#pragma clang attribute pop

@@ -8,6 +8,7 @@
 #include "numerics/convert.h"
 #include "numerics/directed.h"
 
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 namespace margay::numerics {
 
 // Replaces the host's NaN by the GPU's. Only double keeps a payload: that of the first NaN among
@@ -31,6 +32,17 @@ constexpr double widen(T x) {
   return to_host(x);
 }
 
+// For a sum or product. Float is over twice as precise as the 16-bit formats, so rounding one to
+// float first does no harm.
+template <Float T>
+constexpr T nearest(Host<T> x) {
+  if constexpr (std::floating_point<T>) {
+    return x;
+  } else {
+    return narrow<T>(x, Rounding::NearestEven);
+  }
+}
+
 // a + b rounded to odd, which a later rounding to a smaller format cannot tell from the exact sum.
 inline double sum_to_odd(double a, double b, Rounding rounding) {
   const double sum = rounding == Rounding::Down ? -(-a - b) : a + b;  // For the sign of a zero.
@@ -38,11 +50,6 @@ inline double sum_to_odd(double a, double b, Rounding rounding) {
   const double error = (a - (sum - b_share)) + (b - b_share);
   const u64 truncated = to_bits(sum) - ((to_bits(sum) ^ to_bits(error)) >> 63);
   return std::abs(error) > 0 ? from_bits<double>(truncated | 1) : sum;
-}
-
-template <Float T>
-inline double fma_to_odd(T a, T b, T c, Rounding rounding) {
-  return sum_to_odd(widen(a) * widen(b), widen(c), rounding);
 }
 
 // The zero that leaves any value as it is when added.
@@ -59,7 +66,7 @@ inline T fused(T a, T b, T c, Rounding rounding) {
   if constexpr (std::same_as<T, double>) {
     return directed::fma(a, b, c, rounding);
   } else {
-    return narrow<T>(fma_to_odd(a, b, c, rounding), rounding);
+    return narrow<T>(sum_to_odd(widen(a) * widen(b), widen(c), rounding), rounding);
   }
 }
 
@@ -67,8 +74,8 @@ inline T fused(T a, T b, T c, Rounding rounding) {
 
 template <Float T>
 inline T add(T a, T b, Rounding rounding = Rounding::NearestEven) {
-  if constexpr (std::floating_point<T>) {
-    if (rounding == Rounding::NearestEven) return with_gpu_nan(a + b, b, a);
+  if (rounding == Rounding::NearestEven) {
+    return with_gpu_nan(detail::nearest<T>(to_host(a) + to_host(b)), b, a);
   }
   return with_gpu_nan(detail::fused(a, detail::kOne<T>, b, rounding), b, a);
 }
@@ -80,8 +87,8 @@ inline T sub(T a, T b, Rounding rounding = Rounding::NearestEven) {
 
 template <Float T>
 inline T mul(T a, T b, Rounding rounding = Rounding::NearestEven) {
-  if constexpr (std::floating_point<T>) {
-    if (rounding == Rounding::NearestEven) return with_gpu_nan(a * b, b, a);
+  if (rounding == Rounding::NearestEven) {
+    return with_gpu_nan(detail::nearest<T>(to_host(a) * to_host(b)), b, a);
   }
   return with_gpu_nan(detail::fused(a, b, detail::neutral_zero<T>(rounding), rounding), b, a);
 }
@@ -189,7 +196,7 @@ constexpr T flush_result(T result, T doubled) {
 
 template <Float T>
 inline T twice(T x) {
-  return convert<T>(2 * to_host(x));
+  return nearest<T>(2 * to_host(x));
 }
 
 }  // namespace detail
@@ -233,3 +240,4 @@ inline To convert_ftz(From x, Rounding rounding = Rounding::NearestEven) {
 }
 
 }  // namespace margay::numerics
+#pragma clang attribute pop

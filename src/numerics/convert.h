@@ -8,6 +8,7 @@
 #include "numerics/format.h"
 #include "numerics/rounding.h"
 
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 namespace margay::numerics {
 
 // The host type that holds every value of T.
@@ -159,3 +160,4 @@ constexpr float to_tf32(float x, Rounding rounding, bool satfinite = false) {
 }
 
 }  // namespace margay::numerics
+#pragma clang attribute pop

@@ -5,6 +5,9 @@
 // Everything in this layer is a pure function of one lane's values and is defined for all of them,
 // so a caller may compute inactive lanes too. The host must be in its default floating-point mode
 // (round to nearest, subnormals kept), which nothing here changes.
+//
+// A loop over lanes vectorises only if it has no calls and no branches. So the headers force their
+// functions inline, and work out both sides of a choice before making it.
 
 #include <bit>
 #include <concepts>

@@ -9,57 +9,50 @@
 #include "numerics/convert.h"
 #include "numerics/mufu_tables.h"
 
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 namespace margay::numerics::mufu {
 namespace detail {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-constexpr float kNan = default_nan<float>();
+template <class T>
+constexpr T kAllOnesNan = from_bits<T>(Format<T>::kMagnitude);
+constexpr float kNan = kAllOnesNan<float>;
 constexpr u32 kFractionBits = Format<float>::kFractionBits;
 
 constexpr u32 fraction_of(float x) { return to_bits(x) & Format<float>::kFraction; }
 constexpr u32 fraction_of(double x) { return (to_bits(x) >> 32 & 0xfffff) << 3; }
 
-// x * 2^exponent, for a positive normal x. Too small a result is zero, too large a one garbage.
-constexpr float scale(float x, s32 exponent) {
-  const u32 bits = to_bits(x) + (static_cast<u32>(exponent) << kFractionBits);
-  return from_bits<float>(exponent_of(x) + exponent < Format<float>::kMinExponent ? 0 : bits);
+// x * 2^exponent as a T, for a positive normal x. Too small a result is zero, too large a one
+// garbage.
+template <class T = float>
+constexpr T scale(float x, s32 exponent) {
+  using F = Format<T>;
+  const Bits<T> bits = to_bits(T{x}) + (static_cast<Bits<T>>(exponent) << F::kFractionBits);
+  return from_bits<T>(exponent_of(x) + exponent < F::kMinExponent ? 0 : bits);
 }
 
-// The same for the 64-bit seeds, which keep only a double's high word.
-constexpr double scale_to_high_word(float x, s32 exponent) {
-  const u64 bits = to_bits(double{x}) + (static_cast<u64>(exponent) << 52);
-  return flush_to_zero(from_bits<double>(exponent < -1022 ? 0 : bits >> 32 << 32));
-}
-
+// Over [1, 4), since an even power of two has an exact root.
 template <class T>
 constexpr u32 root_position(T x) {
   return (exponent_of(x) & 1) << kFractionBits | fraction_of(x);
 }
 
 template <class T>
-constexpr T scale_as(float x, s32 exponent) {
-  if constexpr (std::same_as<T, float>) {
-    return scale(x, exponent);
-  } else {
-    return scale_to_high_word(x, exponent);
-  }
-}
-
-template <class T>
-[[gnu::always_inline]] constexpr T reciprocal(T x) {
-  T y = scale_as<T>(truncate(interpolate(kRcp, fraction_of(x) << 1)), -exponent_of(x));
+constexpr T reciprocal(T x) {
+  T y = scale<T>(interpolate_in_binade(kRcp, fraction_of(x) << 1, -1), -exponent_of(x));
   y = copy_sign<T>(is_tiny(x) ? kInfinity : y, x);
-  return is_nan(x) ? from_bits<T>(Format<T>::kMagnitude) : y;
+  return is_nan(x) ? kAllOnesNan<T> : y;
 }
 
 template <class T>
-[[gnu::always_inline]] constexpr T reciprocal_root(T x) {
+constexpr T reciprocal_root(T x) {
   const u32 position = root_position(x);
-  const float root = truncate(interpolate(kRsq, position));
-  T y = scale_as<T>(position == 0 ? 1 : root, -(exponent_of(x) >> 1));
+  const float root = interpolate_in_binade(kRsq, position, -1);
+  T y = scale<T>(position == 0 ? 1 : root, -(exponent_of(x) >> 1));
   y = is_finite(x) ? y : 0;
-  y = x > 0 ? y : from_bits<T>(Format<T>::kMagnitude);
-  return is_tiny(x) ? copy_sign<T>(kInfinity, x) : y;
+  y = x > 0 ? y : kAllOnesNan<T>;
+  const T pole = copy_sign<T>(kInfinity, x);
+  return is_tiny(x) ? pole : y;
 }
 
 // A turn is 2^25 phases. The table runs backwards in the second and fourth quarters.
@@ -70,7 +63,7 @@ inline u32 phase_of(float turns) {
   return static_cast<s32>((size - std::trunc(size)) * 0x1p25F);
 }
 
-[[gnu::always_inline]] constexpr float sine(u32 phase) {
+constexpr float sine(u32 phase) {
   const u32 position = ((phase & kQuarterTurn) != 0 ? ~phase : phase) % kQuarterTurn;
   const float y = truncate(interpolate(kSin, position));
   return (phase & 2 * kQuarterTurn) != 0 ? -y : y;
@@ -78,30 +71,31 @@ inline u32 phase_of(float turns) {
 
 }  // namespace detail
 
-[[gnu::always_inline]] constexpr float rcp(float x) { return detail::reciprocal(x); }
+constexpr float rcp(float x) { return detail::reciprocal(x); }
 
-[[gnu::always_inline]] constexpr float rsq(float x) { return detail::reciprocal_root(x); }
+constexpr float rsq(float x) { return detail::reciprocal_root(x); }
 
-[[gnu::always_inline]] constexpr float sqrt(float x) {
+constexpr float sqrt(float x) {
   using namespace detail;
-  float y = scale(truncate(interpolate(kSqrt, root_position(x))), exponent_of(x) >> 1);
+  float y = scale(interpolate_in_binade(kSqrt, root_position(x), 0), exponent_of(x) >> 1);
   y = is_finite(x) ? y : kInfinity;
   y = x > 0 ? y : kNan;
-  return is_tiny(x) ? flush_to_zero(x) : y;
+  const float zero = copy_sign(0.0F, x);
+  return is_tiny(x) ? zero : y;
 }
 
-[[gnu::always_inline]] inline float ex2(float x) {
+inline float ex2(float x) {
   using namespace detail;
   constexpr u32 kFraction = Format<float>::kFraction;
   const auto size = static_cast<s32>((std::abs(x) < 128 ? std::abs(x) : 128) * 0x1p23F);
   const s32 negated = (size & kFraction) == 0 ? -size : ~size;
   const s32 fixed = is_negative(x) ? negated : size;
-  const float y = scale(truncate(interpolate(kEx2, fixed & kFraction)), fixed >> kFractionBits);
+  const float y = scale(interpolate_in_binade(kEx2, fixed & kFraction, 0), fixed >> kFractionBits);
   return is_nan(x) ? kNan : y;
 }
 
 // The sum of exponent and logarithm has 36 fraction bits, and is negated by inverting them.
-[[gnu::always_inline]] inline float lg2(float x) {
+inline float lg2(float x) {
   using namespace detail;
   const double logarithm = std::trunc(interpolate(kLg2, fraction_of(x)) * 0x1p36) * 0x1p-36;
   float y = truncate(exponent_of(x) + logarithm + (x < 1 ? 0x1p-36 : 0));
@@ -111,18 +105,19 @@ inline u32 phase_of(float turns) {
   return is_tiny(x) ? -kInfinity : y;
 }
 
-[[gnu::always_inline]] inline float sin(float turns) {
+inline float sin(float turns) {
   const float y = detail::sine(detail::phase_of(turns));
-  return is_finite(turns) ? (is_negative(turns) ? -y : y) : detail::kNan;
+  const float odd = from_bits<float>(to_bits(y) ^ sign_bit(turns));
+  return is_finite(turns) ? odd : detail::kNan;
 }
 
-[[gnu::always_inline]] inline float cos(float turns) {
+inline float cos(float turns) {
   const float y = detail::sine(detail::phase_of(turns) + detail::kQuarterTurn);
   return is_finite(turns) ? y : detail::kNan;
 }
 
 // Below the table's range the result is x itself, even a subnormal one.
-[[gnu::always_inline]] inline float tanh(float x) {
+inline float tanh(float x) {
   using namespace detail;
   constexpr s32 kLowest = -8;
   constexpr s32 kHighest = kLowest + static_cast<s32>(kTanhBinades.size()) - 1;
@@ -133,7 +128,8 @@ inline u32 phase_of(float turns) {
   float y = scale(truncate(interpolate(kTanh, position)), std::min(exponent + 1, 0));
   y = exponent_of(x) < kLowest ? x : y;
   y = exponent_of(x) > kHighest ? 1 : y;
-  return is_nan(x) ? kNan : copy_sign(y, x);
+  y = copy_sign(y, x);
+  return is_nan(x) ? kNan : y;
 }
 
 constexpr u32 high_word(double x) { return to_bits(x) >> 32; }
@@ -153,3 +149,4 @@ inline BFloat16 ex2(BFloat16 x) { return convert<BFloat16>(ex2(to_host(x)), Roun
 inline BFloat16 tanh(BFloat16 x) { return convert<BFloat16>(tanh(to_host(x)), Rounding::Zero); }
 
 }  // namespace margay::numerics::mufu
+#pragma clang attribute pop

@@ -7,6 +7,7 @@
 
 #include "numerics/format.h"
 
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 namespace margay::numerics {
 
 enum class Rounding : u8 { NearestEven, Zero, Down, Up, NearestAway };
@@ -75,3 +76,4 @@ constexpr Unrounded<u64> normalize(bool negative, u128 magnitude, int scale) {
 }
 
 }  // namespace margay::numerics
+#pragma clang attribute pop
