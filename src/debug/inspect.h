@@ -14,6 +14,9 @@ machine::Pc pc_of(const machine::Thread& thread);
 // Null without line information.
 const ir::SourceLocation* source_of(machine::Pc pc);
 
+// The same, followed by each call that it was inlined through.
+std::vector<const ir::SourceLocation*> inlining_of(machine::Pc pc);
+
 // A thread's warp, as seen from that thread.
 struct Divergence {
   machine::LaneMask here = 0;

@@ -2,12 +2,10 @@
 
 #include <atomic>
 #include <optional>
-#include <set>
 
 #include "debug/resume.h"
 #include "debug/stop.h"
-#include "support/kernel_filter.h"
-#include "support/options.h"
+#include "device/hooks.h"
 
 namespace margay::debug {
 
@@ -20,8 +18,11 @@ class FrontEnd {
   virtual Resume stopped(const Stop& stop) = 0;
 
   // Around each launch that the session may stop in. Breakpoints are bound in between.
-  virtual void launch_began(machine::Grid& /*grid*/) {}
-  virtual void launch_ended(machine::Grid& /*grid*/) {}
+  virtual void launch_began(device::Launch& /*launch*/) {}
+  virtual void launch_ended(device::Launch& /*launch*/) {}
+
+  // As Supervisor::holds_caller, and so on a host thread.
+  virtual bool holds_caller(const device::Function& /*function*/) { return false; }
 
   // Every few thousand instructions. It may change breakpoints or interrupt the session.
   virtual void poll() {}
@@ -33,10 +34,10 @@ enum class StopAtLaunch : u8 { Never, Next, Always };
 //
 // Only interrupt() is safe on any thread. Use the rest from a FrontEnd's calls, or while no launch
 // is advancing.
-class Session final : private machine::Monitor {
+class Session final : public device::Supervisor, private machine::Monitor {
  public:
-  // It stops only in the launches that Options::kernel and Options::launches select.
-  Session(FrontEnd& front_end, const Options& options);
+  // It stops only in launches that are Launch::selected.
+  explicit Session(FrontEnd& front_end) : front_end_(front_end) {}
 
   // ---- For front ends ----
 
@@ -48,7 +49,8 @@ class Session final : private machine::Monitor {
   void interrupt() { interrupt_requested_ = true; }
 
   // The launch of the latest stop; null once it has ended.
-  machine::Grid* grid() const { return grid_; }
+  device::Launch* launch() const { return launch_; }
+  machine::Grid* grid() const { return launch_ ? launch_->grid.get() : nullptr; }
 
   // At every stop but KernelEnded there is one, and it is live.
   std::optional<machine::Thread> focus() const;
@@ -60,18 +62,31 @@ class Session final : private machine::Monitor {
   // Whether Resume::run() would stop at once, for another thread that stands with the focus.
   bool has_hit_in_waiting() const;
 
-  // ---- For whoever runs launches ----
+  // ---- For the device ----
 
-  void begin(machine::Grid& grid);
-  machine::Progress advance(machine::Grid& grid);  // Never Stopped.
-  void faulted(machine::Grid& grid, const report::Finding& finding);
-  void end(machine::Grid& grid);
+  bool holds_caller(const device::Function& function) override;
+  void launch_started(device::Launch& launch) override;
+  machine::Progress advance(device::Launch& launch) override;
+  void faulted(device::Launch& launch, const report::Finding& finding) override;
+  void launch_ended(device::Launch& launch) override;
 
  private:
   // A stop that has been decided on, while the machine unwinds to advance().
   struct Halt {
     Stop::Reason reason;
     ThreadId focus;
+
+    // Lanes whose breakpoints this stop does not answer for. The machine asks about them again,
+    // so no hit has to be queued here.
+    machine::Warp* warp = nullptr;
+    machine::LaneMask unanswered = 0;
+  };
+
+  // What slows the machine down, and so is asked for only while it is needed.
+  struct Vigilance {
+    bool every_instruction = false;
+    bool every_access = false;
+    bool operator==(const Vigilance&) const = default;
   };
 
   bool stops_before(const machine::Site& site) override;
@@ -79,33 +94,32 @@ class Session final : private machine::Monitor {
 
   std::optional<Halt> halt_at(const machine::Site& site);
   std::optional<Halt> halt_step_at(const machine::Site& site);
-  std::optional<Halt> breakpoint_hit(const machine::Site& site, machine::LaneMask candidates) const;
+  std::optional<Halt> halt_for_breakpoints(const machine::Site& site, machine::LaneMask among);
+  Halt halt_for_watchpoints();
   machine::LaneMask lanes_that_hit(const machine::Site& site, const Breakpoint& breakpoint) const;
-  void pass_breakpoints(const machine::Site& site, machine::LaneMask lanes);
-  Halt watchpoint_halt(machine::Grid& grid);
+  void pass_breakpoints(const machine::Site& site, machine::LaneMask among);
 
-  void arm(machine::Grid& grid);
-  void stop(machine::Grid* grid, Halt halt);
-  bool is_focus(const machine::Site& site) const;
+  Vigilance vigilance_for(const device::Launch& launch) const;
+  void arm(device::Launch& launch);
+  void stop(device::Launch* launch, Halt halt);
+  machine::LaneMask focus_among(const machine::Site& site) const;
   bool is_stepping() const { return resume_.kind == Resume::Kind::Step; }
-  bool is_detached() const { return resume_.kind == Resume::Kind::Detach; }
+  bool may_stop_in(const device::Launch& launch) const;
 
   FrontEnd& front_end_;
-  KernelFilter kernel_filter_;
-  LaunchRange launch_range_;
-  u64 matching_launches_ = 0;
-  std::set<const machine::Grid*> selected_;  // The launches in progress that it may stop in.
-
   Breakpoints breakpoints_;
   Watchpoints watchpoints_{*this};
   StopAtLaunch stop_at_launch_ = StopAtLaunch::Never;
   std::atomic<bool> interrupt_requested_ = false;
 
-  machine::Grid* grid_ = nullptr;
+  device::Launch* launch_ = nullptr;
   ThreadId focus_;
   Resume resume_ = Resume::run();
-  bool focus_has_left_ = false;  // It is past the place where the step began.
+  bool focus_has_left_ = false;  // It will not be asked about the place where the step began.
   std::vector<PassedBreakpoint> passed_;
+
+  device::Launch* advancing_ = nullptr;
+  Vigilance vigilance_;
   std::optional<Halt> halt_;
 };
 

@@ -5,10 +5,7 @@
 
 #include "debug/breakpoints.h"
 #include "debug/watchpoints.h"
-
-namespace margay::report {
-struct Finding;
-}
+#include "report/finding.h"
 
 namespace margay::debug {
 

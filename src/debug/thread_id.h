@@ -24,6 +24,10 @@ inline machine::Thread thread_at(const machine::Site& site, u32 lane) {
   return {site.grid, site.block, site.warp, lane};
 }
 
+inline ThreadId first_thread(const machine::Site& site, machine::LaneMask lanes) {
+  return id_of(thread_at(site, machine::first_lane(lanes)));
+}
+
 inline bool holds(const machine::Site& site, ThreadId id) {
   return site.block.index == id.block && site.warp.index == id.warp() &&
          (site.lanes & machine::lane_bit(id.lane())) != 0;

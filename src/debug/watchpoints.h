@@ -68,6 +68,7 @@ class Watchpoints final : public machine::Observer {
   // For the session.
   bool watches_memory() const;
   bool watches_values(machine::Grid& grid) const;
+  void note_places(machine::Grid& grid);
   void check_values(const machine::Site& site);
   bool has_hits() const { return !hits_.empty(); }
   std::vector<WatchHit> take_hits() { return std::exchange(hits_, {}); }
@@ -77,6 +78,9 @@ class Watchpoints final : public machine::Observer {
   void after_access(const machine::Site& site, const machine::Access& access) override;
 
  private:
+  void begin_hits(WatchpointId id, const WatchedMemory& watched, const machine::Site& site,
+                  const machine::Access& access);
+
   machine::Monitor& monitor_;
   std::map<WatchpointId, Watchpoint> watchpoints_;
   std::map<WatchpointId, machine::Pc> last_read_at_;  // For each WatchedValue.
