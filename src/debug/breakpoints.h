@@ -10,13 +10,15 @@
 namespace margay::debug {
 
 using BreakpointId = u32;  // From 1, and never reused.
-using Condition = std::function<bool(const machine::Thread&)>;
+
+// Which of those lanes of the site qualify.
+using Condition = std::function<machine::LaneMask(const machine::Site&, machine::LaneMask)>;
 
 // With neither `condition` nor `focus_only`, it stops a warp once each time that lanes of it
 // arrive. Otherwise it stops once for every thread that qualifies.
 struct Breakpoint {
   Location location;
-  Condition condition;  // May be asked about one visit more than once.
+  Condition condition;  // At a hit, it may be asked more than once.
   bool focus_only = false;
   u64 hits = 0;
 

@@ -125,9 +125,9 @@ bool goes_by(const std::string& symbol, std::string_view name) {
                              [&](std::string_view form) { return has_tail(form, name, ": "); });
 }
 
-Location at_instruction(std::string mangled_function, u32 instruction) {
-  return [function = std::move(mangled_function), instruction](const machine::Code& code) {
-    return code.function().name == function ? std::vector{instruction} : std::vector<u32>{};
+Location at_instruction(std::string function, u32 instruction) {
+  return [function = std::move(function), instruction](const machine::Code& code) {
+    return goes_by(code.function().name, function) ? std::vector{instruction} : std::vector<u32>{};
   };
 }
 

@@ -13,7 +13,7 @@ namespace margay::debug {
 // can reach, so it also finds its place in modules that are loaded later.
 using Location = std::function<std::vector<u32>(const machine::Code&)>;
 
-Location at_instruction(std::string mangled_function, u32 instruction);
+Location at_instruction(std::string function, u32 instruction);
 
 // Where a thread first comes to the line: in each call, each inlined copy and each trip round a
 // loop. `file` may leave out leading folders.

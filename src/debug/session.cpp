@@ -34,23 +34,27 @@ std::optional<machine::Thread> Session::focus() const {
 
 void Session::set_focus(Dim3 block, Dim3 thread) {
   if (!launch_) throw Error("no kernel is running");
-  const machine::Launch& launch = grid()->launch();
-  if (!launch.grid.contains(block)) {
-    throw Error("there is no block {} in a grid of {}", report::to_text(block),
-                report::to_text(launch.grid));
+  set_focus(*launch_, block, thread);
+}
+
+void Session::set_focus(device::Launch& launch, Dim3 block, Dim3 thread) {
+  using report::to_text;
+  Grid& grid = *launch.grid;
+  const machine::Launch& shape = grid.launch();
+  if (!launch.selected) throw Error("--kernel or --launch leaves that launch out");
+  if (!shape.grid.contains(block)) {
+    throw Error("there is no block {} in a grid of {}", to_text(block), to_text(shape.grid));
   }
-  if (!launch.block.contains(thread)) {
-    throw Error("there is no thread {} in a block of {}", report::to_text(thread),
-                report::to_text(launch.block));
+  if (!shape.block.contains(thread)) {
+    throw Error("there is no thread {} in a block of {}", to_text(thread), to_text(shape.block));
   }
-  const ThreadId id{launch.grid.index_of(block), static_cast<u32>(launch.block.index_of(thread))};
-  if (!grid()->has_started(id.block)) grid()->start_block(id.block);
-  if (!grid()->resident_block(id.block))
-    throw Error("block {} has finished", report::to_text(block));
-  if (!find_live(*grid(), id)) {
-    throw Error("thread {} of block {} has exited", report::to_text(thread),
-                report::to_text(block));
+  const ThreadId id{shape.grid.index_of(block), static_cast<u32>(shape.block.index_of(thread))};
+  if (!grid.has_started(id.block)) grid.start_block(id.block);
+  if (!grid.resident_block(id.block)) throw Error("block {} has finished", to_text(block));
+  if (!find_live(grid, id)) {
+    throw Error("thread {} of block {} has exited", to_text(thread), to_text(block));
   }
+  launch_ = &launch;
   focus_ = id;
 }
 
@@ -84,6 +88,7 @@ Progress Session::advance(device::Launch& launch) {
     if (progress != Progress::Stopped) return progress;
     if (!halt_ && watchpoints_.has_hits()) halt_ = halt_for_watchpoints();
     if (halt_) stop(&launch, *std::exchange(halt_, std::nullopt));
+    if (is_stepping() && launch_ != &launch) return Progress::Paused;  // The focus's turn.
   }
 }
 
@@ -198,12 +203,8 @@ LaneMask Session::lanes_that_hit(const Site& site, const Breakpoint& breakpoint)
   if (!breakpoint.is_per_thread()) {
     return site.warp.path_of(first_lane(site.lanes))->lanes == site.lanes ? site.lanes : 0;
   }
-  LaneMask lanes = breakpoint.focus_only ? focus_among(site) : site.lanes;
-  if (!breakpoint.condition) return lanes;
-  for (const u32 lane : machine::EachLane(lanes)) {
-    if (!breakpoint.condition(thread_at(site, lane))) lanes &= ~lane_bit(lane);
-  }
-  return lanes;
+  const LaneMask lanes = breakpoint.focus_only ? focus_among(site) : site.lanes;
+  return breakpoint.condition && lanes != 0 ? breakpoint.condition(site, lanes) & lanes : lanes;
 }
 
 std::optional<Session::Halt> Session::halt_for_breakpoints(const Site& site, LaneMask among) {
@@ -249,20 +250,6 @@ Session::Halt Session::halt_for_watchpoints() {
     std::rotate(hits.begin(), by_focus, by_focus + 1);
   const ThreadId thread = hits.front().thread;
   return {HitWatchpoints{std::move(hits)}, thread};
-}
-
-bool Session::has_hit_in_waiting() const {
-  const auto thread = focus();
-  if (!thread) return false;
-  const machine::Path& path = path_of(*thread);
-  const LaneMask unanswered = path.lanes & ~thread->warp.announced;
-  if (unanswered == 0 || path.state != machine::Path::State::Ready) return false;
-  const Site site{*grid(), thread->block, thread->warp, path.frame, path.instruction, unanswered};
-  return std::ranges::any_of(breakpoints_.at(site.pc()), [&](BreakpointId id) {
-    const Breakpoint& breakpoint = breakpoints_.all().at(id);
-    return breakpoint.is_per_thread() &&
-           (lanes_that_hit(site, breakpoint) & ~lane_bit(thread->lane)) != 0;
-  });
 }
 
 }  // namespace margay::debug

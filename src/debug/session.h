@@ -58,9 +58,7 @@ class Session final : public device::Supervisor, private machine::Monitor {
   // At a stop. Starts the thread's block if its turn has not come. Throws Error, and leaves the
   // focus alone, if there is no such thread or it has exited.
   void set_focus(Dim3 block, Dim3 thread);
-
-  // Whether Resume::run() would stop at once, for another thread that stands with the focus.
-  bool has_hit_in_waiting() const;
+  void set_focus(device::Launch& launch, Dim3 block, Dim3 thread);  // Any that is in progress.
 
   // ---- For the device ----
 
