@@ -26,6 +26,15 @@ function(margay_add_layers)
   endforeach()
 endfunction()
 
+# Lets `target`, and whatever links to it, include the current folder's headers as "folder/file.h".
+function(margay_include_own_folder target)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME layer)
+  set(view ${PROJECT_BINARY_DIR}/include/${layer})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${layer} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${view})
+endfunction()
+
 # margay_layer([USES layer...] [EXCLUDE regex])
 # Builds the current folder as the static library margay_<folder>. Its include path holds only
 # itself and the layers that it uses, so an include that points upwards does not compile.
@@ -37,11 +46,7 @@ function(margay_layer)
     list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
   endif()
   add_library(margay_${layer} STATIC ${sources})
-
-  set(view ${PROJECT_BINARY_DIR}/include/${layer})
-  file(MAKE_DIRECTORY ${view})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${layer} SYMBOLIC)
-  target_include_directories(margay_${layer} PUBLIC ${view})
+  margay_include_own_folder(margay_${layer})
 
   foreach(used IN LISTS ARG_USES)
     if(NOT used IN_LIST MARGAY_LOWER_LAYERS)

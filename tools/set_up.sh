@@ -9,7 +9,7 @@ triplet=$(uname -m)-linux-gnu
 debian_packages=(
   "clang-$llvm" "clang-format-$llvm" "clang-tidy-$llvm" "lld-$llvm"
   binutils ccache cmake g++ gdb gdbserver git ninja-build python3 python3-pip
-  libcli11-dev libdw-dev libedit-dev libfmt-dev liblz4-dev libxxhash-dev libyaml-cpp-dev
+  libdw-dev libedit-dev libfmt-dev liblz4-dev libxxhash-dev
   libzstd-dev nlohmann-json3-dev
   libgmock-dev libgtest-dev libmpfr-dev librapidcheck-dev
 )

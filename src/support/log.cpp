@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
-#include <string>
 
 #include "support/journal.h"
 
@@ -32,7 +31,9 @@ void write_all(int fd, std::string_view text) {
 }
 
 void say_text(std::string_view message) {
-  write_all(STDERR_FILENO, std::string("margay: ").append(message).append("\n"));
+  const int saved_errno = errno;
+  dprintf(STDERR_FILENO, "margay: %.*s\n", static_cast<int>(message.size()), message.data());
+  errno = saved_errno;
 }
 
 void end_process(int status) {

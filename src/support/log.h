@@ -14,7 +14,7 @@ constexpr int kExitCannotGoOn = 125;
 // Writes all of `text` with write(2), leaving errno as it was.
 void write_all(int fd, std::string_view text);
 
-// Writes "margay: MESSAGE\n" to standard error, in one piece.
+// Writes "margay: MESSAGE\n" to standard error.
 void say_text(std::string_view message);
 
 template <class... Args>

@@ -1,0 +1,15 @@
+// libmargay.so: the emulator, put together inside the program's process.
+
+#include "api/startup.h"
+
+#include "checks/checks.h"
+
+namespace margay::inject {
+namespace {
+
+void equip(device::Device& device) { checks::install(device); }
+
+[[gnu::constructor]] void on_load() { api::on_device_created(equip); }
+
+}  // namespace
+}  // namespace margay::inject
