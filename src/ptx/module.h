@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/module.h"
@@ -36,6 +37,8 @@ struct DebugData {
 
 class Module : public ir::Module {
  public:
+  virtual std::vector<std::string_view> texts() const = 0;
+
   // One for each text. Read anew on each call; throws Error if a section is malformed.
   virtual std::vector<DebugData> debug_data() const = 0;
 
