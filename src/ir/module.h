@@ -43,6 +43,7 @@ struct Parameter {
 struct Function {
   std::string name;
   bool is_kernel = false;
+  bool address_taken = true;  // False if no pointer to it can exist.
 
   std::vector<Parameter> parameters;  // These and the rest: kernels only.
   std::optional<u32> max_threads;

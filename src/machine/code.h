@@ -4,6 +4,7 @@
 
 #include "ir/module.h"
 #include "machine/lanes.h"
+#include "machine/ranking.h"
 
 namespace margay::machine {
 
@@ -30,15 +31,14 @@ class Code {
   const Step* entry(u32 instruction) const { return entries_[instruction]; }
   const Row* constants() const { return constants_.data(); }
   u32 rows() const { return body_.rows + 1; }  // The last takes unwanted results.
-  u32 rank_of_edge(u32 from, u32 to) const;
+  const Ranking& ranking() const { return ranking_; }
 
  private:
   const Program& program_;
   ir::FunctionId id_;
   ir::Body body_;
   std::vector<Row> constants_;
-  std::vector<u32> ranks_;
-  std::vector<u32> latch_ranks_;
+  Ranking ranking_;
   std::vector<Step> steps_;
   std::vector<Step*> entries_;
 };

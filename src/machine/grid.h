@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "machine/block.h"
@@ -14,6 +15,8 @@
 #include "machine/program.h"
 
 namespace margay::machine {
+
+class Runner;
 
 // A launch that the device model has validated.
 struct Launch {
@@ -32,6 +35,7 @@ struct Counts {
   u64 thread_instructions = 0;
 };
 
+// In order of precedence, when workers differ.
 enum class Progress : u8 {
   Finished,
   Stalled,  // Every thread polls for something from outside. Let that happen, and advance again.
@@ -56,6 +60,7 @@ class Grid {
   const Launch& launch() const { return launch_; }
   const std::optional<Fault>& fault() const { return fault_; }
   Counts counts() const;
+  u64 finished_blocks() const { return finished_blocks_; }
 
   void attach(Observer& observer) { observers_.push_back(&observer); }
   void detach(Observer& observer) { std::erase(observers_, &observer); }
@@ -77,29 +82,41 @@ class Grid {
   void prefer_none() { preferred_.reset(); }
 
   std::span<std::byte> parameters() { return launch_.parameters; }
+  u32 shared_end() const { return shared_end_; }
   const Row& thread_index(u32 warp, u32 axis) const { return thread_indices_[warp * 3 + axis]; }
 
  private:
-  class Runner;
+  friend class Runner;
   struct Preference {
     u64 block;
     u32 warp;
   };
 
+  u32 runners_allowed() const;
+  Progress run(u32 runners, u64 until);
+  Progress run_one(Runner& runner, u64 until);
+  bool start_more_blocks(u32 runners);
   std::optional<u64> claim_block();
-  void record(Fault fault);
+  u64 block_in_order(u64 ordinal) const;
+  u64 shuffle(u64 value) const;
+  bool has_room() const;
 
   Machine& machine_;
   Launch launch_;
+  u32 shared_end_;
   std::vector<Row> thread_indices_;
   std::vector<Observer*> observers_;
   Monitor* monitor_ = nullptr;
   std::optional<Preference> preferred_;
 
   std::vector<std::unique_ptr<Runner>> runners_;
-  std::atomic<u64> next_block_ = 0;
   std::set<u64> started_early_;
   std::atomic<bool> pause_requested_ = false;
+
+  // These change often, so they keep off the cache lines that every runner reads.
+  alignas(64) std::atomic<u64> next_block_ = 0;
+  std::atomic<u64> finished_blocks_ = 0;
+  std::atomic<s32> working_runners_ = 0;
   std::mutex fault_mutex_;
   std::optional<Fault> fault_;
 };

@@ -32,6 +32,7 @@ class Heap {
   u64 limit_ = u64{8} << 20;
   std::mutex mutex_;
   std::byte* arena_ = nullptr;
+  std::map<u64, const Allocation*> blocks_;
   std::map<u64, u64> gaps_;                     // Offset to size.
   std::set<std::pair<u64, u64>> gaps_by_size_;  // Size, offset.
 };

@@ -43,7 +43,7 @@ struct Machine {
   Heap heap{memory};
   PrintBuffer output;
   Workers workers;
-  u64 clock = 0;  // Cycles that earlier grids took.
+  u64 clock = 0;  // How long earlier grids took, in instructions.
 };
 
 }  // namespace margay::machine

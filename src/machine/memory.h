@@ -91,6 +91,7 @@ class Memory {
   const Allocation* hint(u64 address) const {
     return hints_[(address >> kGranuleBits) % kGranules].load(std::memory_order_acquire);
   }
+  static u64 span_of(u64 size);  // The addresses that an allocation takes, its gap included.
   const Allocation* find_in_order(u64 address) const;
   const Allocation* insert(Allocation allocation);
   std::optional<u64> claim_addresses(u64 size);

@@ -49,6 +49,7 @@ class Observer {
 
   // The site holds the lanes that were here, and `executed` those whose guard held. Lanes that
   // have to wait at a collective or barrier are reported on arrival, before they have results.
+  virtual void executing(const Site& /*site*/, LaneMask /*executed*/) {}
   virtual void executed(const Site& /*site*/, LaneMask /*executed*/) {}
 };
 

@@ -16,13 +16,14 @@ namespace margay::machine {
 // A kernel with everything that it can reach.
 struct Kernel {
   const Code* code = nullptr;
-  std::vector<Code*> functions;  // The kernel's own first.
-  std::vector<u64> addresses;    // By VariableId, each in its own space.
+  std::vector<Code*> functions;      // The kernel's own first.
+  std::vector<const Code*> callees;  // The same by FunctionId; null for the rest.
+  std::vector<u64> addresses;        // By VariableId, each in its own space.
   std::vector<ir::VariableId> shared_variables;
   u32 static_shared_bytes = 0;
   u32 dynamic_shared_address = 0;
   u32 parameter_bytes = 0;
-  u32 local_bytes = 0;  // The deepest chain of calls, each function counted once.
+  u32 local_bytes = 0;  // Enough for any chain of calls that does not recurse.
 
   const ir::Function& function() const { return code->function(); }
 };

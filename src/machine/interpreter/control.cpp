@@ -1,0 +1,156 @@
+// Guards, jumps and the ways in which a thread ends.
+
+#include "ir/flow.h"
+#include "machine/interpreter/context.h"
+#include "machine/interpreter/synchronise.h"
+#include "machine/interpreter/targets.h"
+
+namespace margay::machine {
+namespace {
+
+template <bool negated>
+[[gnu::always_inline]] inline LaneMask guarded_lanes(const Context& context, const Step& step) {
+  const LaneMask holds = true_lanes(context.input(step.slots[0]));
+  return context.lanes & (negated ? ~holds : holds);
+}
+
+// Runs the `immediate` steps after this one on other lanes than the path's.
+const Step* run_on(Context& context, const Step& step, LaneMask lanes) {
+  const Step* const end = step.next() + step.immediate;
+  const LaneMask whole_path = std::exchange(context.lanes, lanes);
+  for (const Step* op = step.next(); op != end;) op = op->run(context, *op);
+  context.lanes = whole_path;
+  return end;
+}
+
+enum class Guarded : u8 { Plain, WholeWarp, Control };
+
+template <bool negated, Guarded kind>
+[[gnu::always_inline]] inline const Step* guard(Context& context, const Step& step) {
+  const LaneMask on = guarded_lanes<negated>(context, step);
+  if constexpr (kind == Guarded::Control) {
+    if (on == 0) return context.go_on(step);
+    if (on != context.lanes) context.leave_behind(step, context.lanes & ~on);
+    return step.next();
+  } else {
+    if (on == 0) return step.next() + step.immediate;
+    const LaneMask lanes = kind == Guarded::WholeWarp ? kAllLanes : on;
+    return lanes == context.lanes ? step.next() : run_on(context, step, lanes);
+  }
+}
+
+template <Guarded kind>
+Handler guard_handler(bool negated) {
+  return negated ? vectorised<guard<true, kind>>() : vectorised<guard<false, kind>>();
+}
+
+const Step* diverge(Context& context, const Step& step, LaneMask taken) {
+  const Path path = context.take_path(step);
+  context.send(path, taken, step.immediate);
+  context.send(path, path.lanes & ~taken, step.instruction + 1);
+  return nullptr;
+}
+
+template <bool negated>
+[[gnu::always_inline]] inline const Step* branch(Context& context, const Step& step) {
+  const LaneMask taken = guarded_lanes<negated>(context, step);
+  if (taken == context.lanes) return context.go_to(step, step.immediate);
+  return taken == 0 ? context.go_on(step) : diverge(context, step, taken);
+}
+
+const Step* jump_through_table(Context& context, const Step& step) {
+  const auto& op = step.as<ir::JumpTable>();
+  const Row& indices = context.input(op.index);
+  const u32 size = op.targets.size();
+  if (const LaneMask wild = context.lanes & lanes_where(words_of(indices) >= size)) {
+    context.raise(step, wild,
+                  {.kind = Fault::Kind::InvalidCall,
+                   .detail = "entry " + std::to_string(indices[first_lane(wild)]) +
+                             " of a jump table that has " + std::to_string(size)});
+  }
+  const Path path = context.take_path(step);
+  for_each_value(indices, path.lanes,
+                 [&](u32 index, LaneMask lanes) { context.send(path, lanes, op.targets[index]); });
+  return nullptr;
+}
+
+}  // namespace
+
+const Step* exit_lanes(Context& context, const Step& step) {
+  const Path path = context.take_path(step);
+  Warp& warp = *context.warp;
+  for (Frame& frame : warp.frames) frame.lanes &= ~path.lanes;
+  warp.live &= ~path.lanes;
+  if (warp.live == 0) --context.block->live_warps;
+  // Nobody waits for a lane that has exited.
+  if (!warp.paths.empty()) resolve_collectives(warp);
+  resolve_barriers_after_exit(context);
+  return nullptr;
+}
+
+void prepare_branch(StepBuilder& step, const ir::Guard& guard, const ir::Jump& jump) {
+  step.run(guard.negated ? vectorised<branch<true>>() : vectorised<branch<false>>());
+  step.input(guard.predicate);
+  step.immediate(jump.target);
+}
+
+void prepare_guard(StepBuilder& step, const ir::Instruction& instruction) {
+  const ir::Guard guard = instruction.guard.value_or(ir::Guard{ir::kZero, true});
+  if (ir::is_control(instruction)) {
+    step.run(guard_handler<Guarded::Control>(guard.negated));
+  } else if (instruction.whole_warp) {
+    step.run(guard_handler<Guarded::WholeWarp>(guard.negated));
+  } else {
+    step.run(guard_handler<Guarded::Plain>(guard.negated));
+  }
+  step.input(guard.predicate);
+  step.immediate(std::ssize(instruction.ops));
+}
+
+void prepare_nothing(StepBuilder& step) {
+  step.run([](Context&, const Step& step) { return step.next(); });
+}
+
+void prepare_refusal(StepBuilder& step) {
+  step.run([](Context& context, const Step& step) -> const Step* {
+    context.raise(step, context.lanes,
+                  {.kind = Fault::Kind::Unsupported,
+                   .detail = "the operation is not modelled for these types and modifiers"});
+  });
+}
+
+// Falling into a jump's target is a transfer like any other: lanes may be waiting there.
+void prepare_join(StepBuilder& step) {
+  step.run([](Context& context, const Step& step) { return context.go_on(step); });
+}
+
+void prepare(StepBuilder& step, const ir::Jump& op) {
+  step.run([](Context& context, const Step& step) { return context.go_to(step, step.immediate); });
+  step.immediate(op.target);
+}
+
+void prepare(StepBuilder& step, const ir::JumpTable& /*op*/) { step.run(jump_through_table); }
+
+void prepare(StepBuilder& step, const ir::Yield& /*op*/) {
+  step.run([](Context& context, const Step& step) {
+    context.yield_soon(step);
+    return context.go_on(step);
+  });
+}
+
+void prepare(StepBuilder& step, const ir::Exit& /*op*/) { step.run(exit_lanes); }
+
+void prepare(StepBuilder& step, const ir::Trap& /*op*/) {
+  step.run([](Context& context, const Step& step) -> const Step* {
+    context.raise(step, context.lanes, {.kind = Fault::Kind::Trap});
+  });
+}
+
+void prepare(StepBuilder& step, const ir::Unsupported& /*op*/) {
+  step.run([](Context& context, const Step& step) -> const Step* {
+    context.raise(step, context.lanes,
+                  {.kind = Fault::Kind::Unsupported, .detail = step.as<ir::Unsupported>().reason});
+  });
+}
+
+}  // namespace margay::machine
