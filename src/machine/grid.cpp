@@ -8,8 +8,7 @@ namespace margay::machine {
 namespace {
 
 // Waking the workers costs about as much as this many instructions.
-constexpr u64 kRunAloneUntil = 1024;
-constexpr u64 kForever = ~u64{0};
+constexpr u64 kBudgetAlone = 1024;
 
 // A seed reorders blocks only among those that hardware could have started together, since
 // look-back algorithms rely on earlier blocks starting first.
@@ -38,7 +37,7 @@ Grid::Grid(Machine& machine, Launch launch)
 
 Grid::~Grid() = default;
 
-Progress Grid::advance() {
+Progress Grid::advance(u64 budget) {
   if (fault_) return Progress::Faulted;
   const u32 runners = runners_allowed();
   for (size_t unused = runners; unused < runners_.size(); ++unused) {
@@ -46,10 +45,10 @@ Progress Grid::advance() {
   }
 
   Progress progress = Progress::Paused;
-  if (runners > 1 && runners_.size() == 1) progress = run(1, kRunAloneUntil);
-  if (progress == Progress::Paused) progress = run(runners, kForever);
+  if (runners > 1 && runners_.size() == 1) progress = run(1, kBudgetAlone);
+  if (progress == Progress::Paused) progress = run(runners, budget);
   while (progress == Progress::Stalled && start_more_blocks(runners)) {
-    progress = run(runners, kForever);
+    progress = run(runners, budget);
   }
   if (progress == Progress::Paused) pause_requested_ = false;
   if (progress == Progress::Finished) {
@@ -66,17 +65,17 @@ u32 Grid::runners_allowed() const {
   return alone ? 1 : std::clamp<u64>(launch_.grid.volume(), 1, machine_.settings.threads);
 }
 
-Progress Grid::run(u32 runners, u64 until) {
+Progress Grid::run(u32 runners, u64 budget) {
   while (runners_.size() < runners) runners_.push_back(std::make_unique<Runner>(*this));
   working_runners_ = static_cast<s32>(runners);
   std::vector<Progress> outcomes(runners);
-  machine_.workers.run(runners, [&](u32 i) { outcomes[i] = run_one(*runners_[i], until); });
+  machine_.workers.run(runners, [&](u32 i) { outcomes[i] = run_one(*runners_[i], budget); });
   return std::ranges::max(outcomes);
 }
 
-Progress Grid::run_one(Runner& runner, u64 until) {
+Progress Grid::run_one(Runner& runner, u64 budget) {
   try {
-    return runner.advance(until);
+    return runner.advance(budget);
   } catch (Fault& fault) {
     const std::scoped_lock lock(fault_mutex_);
     if (!fault_ || fault.block < fault_->block) fault_ = std::move(fault);

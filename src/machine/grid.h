@@ -39,7 +39,7 @@ struct Counts {
 enum class Progress : u8 {
   Finished,
   Stalled,  // Every thread polls for something from outside. Let that happen, and advance again.
-  Paused,   // By pause().
+  Paused,   // By pause(), or the budget.
   Stopped,  // By the monitor.
   Faulted,
 };
@@ -48,12 +48,15 @@ enum class Progress : u8 {
 // to advance() or from the monitor.
 class Grid {
  public:
+  static constexpr u64 kNoBudget = u64{1} << 62;
+
   Grid(Machine& machine, Launch launch);
   ~Grid();
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
 
-  Progress advance();
+  // Pauses after about `budget` warp instructions on each worker.
+  Progress advance(u64 budget = kNoBudget);
   void pause() { pause_requested_ = true; }
 
   Machine& machine() const { return machine_; }
@@ -93,8 +96,8 @@ class Grid {
   };
 
   u32 runners_allowed() const;
-  Progress run(u32 runners, u64 until);
-  Progress run_one(Runner& runner, u64 until);
+  Progress run(u32 runners, u64 budget);
+  Progress run_one(Runner& runner, u64 budget);
   bool start_more_blocks(u32 runners);
   std::optional<u64> claim_block();
   u64 block_in_order(u64 ordinal) const;

@@ -78,7 +78,8 @@ void Runner::take_blocks_of(Runner& other) {
   other.current_ = 0;
 }
 
-Progress Runner::advance(u64 until) {
+Progress Runner::advance(u64 budget) {
+  const u64 until = counts().warp_instructions + budget;
   const auto any = [&](auto wants) { return std::ranges::any_of(grid_.observers(), wants); };
   context_.observes_accesses = any(&Observer::wants_accesses);
   context_.observes_instructions = any(&Observer::wants_instructions);

@@ -18,8 +18,8 @@ class Runner {
  public:
   explicit Runner(Grid& grid) : grid_(grid), context_(grid) {}
 
-  // Returns Paused when the grid asks, or once this runner's count of instructions passes `until`.
-  Progress advance(u64 until);
+  // Returns Paused when the grid asks, or at the first turn past the budget.
+  Progress advance(u64 budget);
 
   Block& start(u64 index);
   bool start_next();
