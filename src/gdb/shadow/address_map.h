@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/space.h"
-#include "support/integers.h"
+#include "support/dim3.h"
 
 // The addresses that gdb sees. Shadows are linked against this map and the agent serves it.
 //
@@ -41,6 +41,10 @@ constexpr bool is_virtual(u64 address) {
   return region_of(address) != Region::Memory || ir::space_of(address) != ir::Space::Global;
 }
 
+constexpr u64 generic_address(ir::Space space, u64 address) {
+  return u64{ir::window_of(space)} << 32 | address;
+}
+
 // ---- Modules ----
 
 // Part of the hash of a module's contents, so that gdb and the program agree on it without asking.
@@ -62,8 +66,18 @@ constexpr u64 variable_cell(ModuleNumber module, u32 variable) {
   return start_of(Region::VariableCells, module) + u64{variable} * sizeof(u64);
 }
 
+inline constexpr u64 kMaxCodeBytes = u64{1} << 32;
+
 // The pc of the GPU thread between kernels. Every shadow names it `gpu_idle`.
 inline constexpr u64 kIdlePc = start_of(Region::Code);
+
+// What Region::Builtins holds.
+struct Builtins {
+  Dim3 thread_index;
+  Dim3 block_index;
+  Dim3 block_size;
+  Dim3 grid_size;
+};
 
 // ---- Frames ----
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gdb/shadow/host_object.h"
+#include "gdb/shadow/virtual_frame.h"
 #include "machine/thread.h"
 
 namespace margay::gdb::shadow {
@@ -47,17 +48,32 @@ class AddressSpace {
   };
   std::vector<Instruction> instructions_at(u64 address) const;
 
-  // ---- These neither allocate nor lower code. ----
-
   HostRegisters registers(const machine::Thread& focus) const;
 
   // Any virtual or device address, as the focus sees it. With no focus, only code and global
-  // memory are there. Both return how many leading bytes were accessible.
+  // memory are there. Kernel parameters are read-only. Both return how many leading bytes were
+  // accessible.
   size_t read(const machine::Thread* focus, u64 address, std::span<std::byte> bytes) const;
   size_t write(const machine::Thread* focus, u64 address, std::span<const std::byte> bytes) const;
 
+  // Up to eight bytes at one address for each of some lanes that stand on the path of `any`,
+  // zero-extended. Returns the lanes for which they were accessible.
+  using LaneValues = std::array<u64, machine::kWarpSize>;
+  machine::LaneMask read_lanes(const machine::Thread& any, machine::LaneMask lanes, u64 address,
+                               u32 size, LaneValues& values) const;
+
  private:
   struct Loaded;
+
+  const Loaded* find(const machine::Program& program) const;
+  const ShadowedCode& shadowed(const machine::Code& code) const;
+  std::optional<VirtualFrame> frame_at(const machine::Thread* thread, u32 depth) const;
+
+  // The bytes from `address` up to the next multiple of sixteen, at most.
+  Cell read_cell(const machine::Thread* focus, u64 address) const;
+  Cell read_frame(const machine::Thread* focus, u64 address) const;
+  std::optional<u64> variable_address(const machine::Thread* focus, u64 cell) const;
+  std::byte* locate(const machine::Thread* focus, u64 address) const;
 
   machine::Memory& memory_;
   std::vector<std::unique_ptr<Loaded>> loaded_;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "gdb/shadow/line_table.h"
+
+// Entries for what the compiler does not describe.
+namespace margay::gdb::shadow {
+
+// threadIdx, blockIdx, blockDim, gridDim and warpSize.
+void add_builtins(Die& unit, DieTree& tree);
+
+// A variable for each register that any of the functions has.
+void add_registers(Die& unit, DieTree& tree, std::span<const Outline> functions);
+
+// A function that has lines but no entry, as with -lineinfo, and the calls inlined into it.
+Die& add_function(Die& unit, DieTree& tree, const Outline& function, LineTable& lines);
+
+}  // namespace margay::gdb::shadow

@@ -1,0 +1,130 @@
+#include "gdb/shadow/outline.h"
+
+#include <algorithm>
+
+namespace margay::gdb::shadow {
+namespace {
+
+// Calls `take` with each row that an operation writes.
+template <class Take>
+void for_each_result(const ir::Op& op, Take take) {
+  const auto take_value = [&](ir::Value value) {
+    take(value.low);
+    take(value.high);
+  };
+  std::visit(
+      [&](const auto& kind) {
+        if constexpr (requires { kind.result; }) take_value(kind.result);
+        if constexpr (requires { kind.results; }) std::ranges::for_each(kind.results, take_value);
+      },
+      op);
+}
+
+bool has_line(const ir::Body& body, u32 instruction) {
+  const std::optional<u32> location = body.instructions[instruction].location;
+  return location && body.locations[*location].line != 0;
+}
+
+std::optional<u32> first_location(const ir::Body& body, Span span) {
+  for (u32 at = span.begin; at < span.end; ++at) {
+    if (has_line(body, at)) return body.instructions[at].location;
+  }
+  return std::nullopt;
+}
+
+// gdb takes line zero for the end of a function's lines. An instruction with no line most often
+// prepares the next one that has, and a block with no line at all leads to another.
+std::vector<Outline::Line> lines_of(const ir::Body& body, const FlowGraph& flow) {
+  std::optional<u32> latest = first_location(body, {0, static_cast<u32>(body.instructions.size())});
+  if (!latest) return {};
+
+  std::vector<Outline::Line> lines;
+  for (const FlowGraph::BasicBlock& block : flow.blocks()) {
+    for (u32 at = block.span.begin; at < block.span.end; ++at) {
+      if (!has_line(body, at)) continue;
+      latest = body.instructions[at].location;
+      lines.resize(at + 1, {*latest, true});
+    }
+    const bool is_glue = lines.size() == block.span.begin;
+    if (is_glue && !block.successors.empty()) {
+      latest = first_location(body, flow.blocks()[block.successors[0]].span).value_or(*latest);
+    }
+    lines.resize(block.span.end, {*latest, !is_glue || block.span.begin == 0});
+  }
+  return lines;
+}
+
+// Under -G, the code that puts parameters in their places comes first and has a location of its
+// own. In a function written on one line, only the column tells it from the body.
+u32 find_prologue_end(const Outline& outline) {
+  for (u32 at = 1; at < outline.lines.size(); ++at) {
+    const ir::SourceLocation& first = outline.location_of(0);
+    const ir::SourceLocation& here = outline.location_of(at);
+    if (here.line != first.line || here.column != first.column) return at;
+  }
+  return 0;
+}
+
+void note_writers(const ir::Body& body, Outline& outline) {
+  std::vector<std::optional<RegisterName>> owners(body.rows);
+  for (const ir::Register& known : body.registers) {
+    const std::optional<RegisterName> name = parse_register_name(known.name);
+    for (const ir::Row row : known.rows) {
+      if (row.bank == ir::Row::Bank::Registers) owners[row.index] = name;
+    }
+  }
+  const auto owner_of = [&](ir::Row row) {
+    return row.bank == ir::Row::Bank::Registers ? owners[row.index] : std::nullopt;
+  };
+
+  for (u32 at = 0; at < outline.size; ++at) {
+    for (const ir::Op& op : body.instructions[at].ops) {
+      for_each_result(op, [&](ir::Row row) {
+        if (!owner_of(row)) return;
+        std::vector<u32>& writers = outline.registers[*owner_of(row)].writers;
+        if (writers.empty() || writers.back() != at) writers.push_back(at);
+      });
+
+      const auto* load = std::get_if<ir::Load>(&op);
+      if (!load || load->address.space != ir::Space::Parameter || at >= outline.prologue_end) {
+        continue;
+      }
+      const ir::Row base = load->address.base.low;
+      if (base.bank == ir::Row::Bank::Constants && owner_of(load->results[0])) {
+        outline.loaded_parameters[body.constants[base.index] + load->address.offset] =
+            *owner_of(load->results[0]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Outline::Outline(const ir::Module& module, ir::FunctionId id, ir::Body body)
+    : function(module.functions[id]),
+      id(id),
+      size(body.instructions.size()),
+      flow(body),
+      lines(lines_of(body, flow)) {
+  locations = std::move(body.locations);
+  local_variables = std::move(body.local_variables);
+  for (const ir::Register& known : body.registers) {
+    if (const std::optional<RegisterName> name = parse_register_name(known.name)) {
+      registers.try_emplace(*name, Register{ir::size_of(known.type)});
+    }
+  }
+  if (module.debug) {
+    prologue_end = find_prologue_end(*this);
+    note_writers(body, *this);
+  }
+}
+
+Span Outline::span_of(AddressRange range) const {
+  const auto index_of = [&](u64 at) {
+    return static_cast<u32>((std::clamp(at, address, address_of(size)) - address) /
+                            kInstructionBytes);
+  };
+  return {index_of(range.begin), index_of(range.end)};
+}
+
+}  // namespace margay::gdb::shadow
