@@ -160,6 +160,14 @@ set_up_cuda() {
   if [[ -x $deps/cuda/bin/nvcc ]]; then export CUDA_HOME=$deps/cuda; fi
 }
 
+# The test of the Debug Adapter Protocol needs gdb 14 or newer, and is skipped without one.
+set_up_newer_gdb() {
+  [[ ! -x $deps/gdb/bin/gdb ]] && command -v micromamba >/dev/null || return 0
+  note "installing the newest gdb into $deps/gdb"
+  micromamba create --quiet --yes --prefix "$deps/gdb" --channel conda-forge gdb >&2 ||
+    note "that failed; tests that need it will be skipped"
+}
+
 set_up() {
   local lock
   mkdir -p "$deps/bin"

@@ -145,22 +145,26 @@ bool contains(std::string_view text, std::string_view part) {
 // a wrapper if the kernel is a template. An optimising host compiler may drop any of the three.
 bool is_launch_stub(const HostFrame& frame) { return contains(frame.function, "__device_stub_"); }
 
-// The stub's name holds the kernel's mangled one, as in __device_stub__Z5scalePf, less the first
-// underscore. A wrapper's holds the plain name.
+// "void ns::scale<float>(float*)" gives "scale".
+std::string plain_name(std::string function) {
+  constexpr std::string_view kUnnamed = "(anonymous namespace)";
+  while (contains(function, kUnnamed)) function.erase(function.find(kUnnamed), kUnnamed.size());
+  function = function.substr(0, function.find_first_of("<("));
+  return function.substr(function.find_last_of(": ") + 1);
+}
+
+// A stub's name holds the kernel's mangled one, as in __device_stub__Z5scalePf. A wrapper's holds
+// the plain one.
 bool is_kernel_of(const HostFrame& frame, const HostFrame& stub) {
-  const std::string_view own = std::string_view(frame.function).substr(0, frame.function.find('('));
-  std::string_view name = own.substr(0, own.find('<'));
-  name.remove_prefix(name.find_last_of(": ") + 1);
-  if (name.empty()) return contains(frame.function, "(anonymous namespace)");
-  const std::string_view of_stub = stub.function;
-  return contains(of_stub, std::to_string(name.size()).append(name)) ||
-         contains(of_stub, std::string("__device_stub_").append(name));
+  const std::string name = plain_name(frame.function);
+  return !name.empty() && (contains(stub.function, std::to_string(name.size()) + name) ||
+                           plain_name(stub.function).ends_with("__device_stub_" + name));
 }
 
 bool is_toolkit_code(const HostFrame& frame) {
-  constexpr std::string_view kPaths[] = {"/cuda_runtime.h", "/include/crt/",    "/include/cccl/",
-                                         "/include/cub/",   "/include/thrust/", "/include/cuda/",
-                                         ".cudafe1.stub.c"};
+  constexpr std::string_view kPaths[] = {
+      "/cuda_runtime.h",  "/include/crt/",      "/include/cccl/",   "/include/cub/",
+      "/include/thrust/", "/include/cuda/std/", "/include/cuda/__", ".cudafe1.stub.c"};
   // For objects with symbols but no lines.
   constexpr std::string_view kFunctions[] = {"cudaError cuda", "__cudaLaunch", "thrust::", "cub::"};
   const std::string_view name = frame.function;
