@@ -91,7 +91,7 @@ struct WarpFunction {
     for (u32 i = 0; i < In::kRows; ++i) inputs[i] = &context.input(step.slots[Out::kRows + i]);
 
     std::array<Row, Out::kRows> results;
-#pragma clang loop vectorize_width(kWarpSize) unroll(disable)
+#pragma clang loop vectorize(enable)
     for (u32 lane = 0; lane < kWarpSize; ++lane) {
       Out::write(results.data(), lane,
                  call(inputs.data(), lane, std::index_sequence_for<Args...>()));
