@@ -47,7 +47,9 @@ enum class Special : u8 {
   ActiveLanes,
   DynamicSharedSize,
   TotalSharedSize,
-  Clock,  // Both clocks follow executed work.
+  ReservedShared,  // Its address. A kernel that reads this may use it.
+  GridWorkspace,   // What a cooperative launch synchronises in; null in any other.
+  Clock,           // Both clocks follow executed work.
   GlobalTimer,
 };
 
@@ -71,6 +73,11 @@ struct FunctionAddress {
 struct FrameAddress {
   u32 offset;
   Row result;
+};
+
+// Makes the running call's local memory reach up to a local address, as alloca does.
+struct GrowFrame {
+  Row end;
 };
 
 // Whether a generic address lies in a space.
@@ -150,10 +157,10 @@ struct Collective {
     ShuffleUp,
     ShuffleDown,
     ShuffleButterfly,
-    Vote,      // ballot, all, any, unanimous = predicate.
-    MatchAny,  // lanes = low word, high word.
-    MatchAll,  // lanes, all equal = low word, high word.
-    Elect,     // lane, elected.
+    Vote,       // ballot, all, any, unanimous = predicate.
+    MatchAny,   // lanes = low word, high word.
+    MatchAll,   // lanes, all equal = low word, high word.
+    Elect,      // lane, elected.
     ReduceAdd,  // Reductions: total = value.
     ReduceMinSigned,
     ReduceMinUnsigned,
@@ -209,7 +216,7 @@ struct Unsupported {
 };
 
 using Op = std::variant<Compute, ReadSpecial, VariableAddress, FunctionAddress, FrameAddress,
-                        InSpace, Load, Store, Atomic, Fence, Service, Collective, Barrier, Yield,
-                        Jump, JumpTable, Call, Return, Exit, Trap, Unsupported>;
+                        GrowFrame, InSpace, Load, Store, Atomic, Fence, Service, Collective,
+                        Barrier, Yield, Jump, JumpTable, Call, Return, Exit, Trap, Unsupported>;
 
 }  // namespace margay::ir

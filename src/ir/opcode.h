@@ -101,6 +101,8 @@ enum class Opcode : u8 {
   Tanh,
   DivApprox,
   DivFull,
+  DivApproxFactors,  // The two numbers whose product is that quotient.
+  DivFullFactors,
 
   // Conversions; see Builder::convert.
   Convert,         // To a float, rounds to nearest; to an integer, truncates.

@@ -19,6 +19,7 @@ constexpr u64 kShuffleWindow = 32;
 Grid::Grid(Machine& machine, Launch launch)
     : machine_(machine),
       launch_(std::move(launch)),
+      shared_begin_(launch_.kernel->uses_reserved_shared ? 0 : ir::kSharedBase),
       shared_end_(launch_.dynamic_shared_bytes == 0
                       ? ir::kSharedBase + launch_.kernel->static_shared_bytes
                       : launch_.kernel->dynamic_shared_address + launch_.dynamic_shared_bytes),

@@ -26,6 +26,7 @@ struct Launch {
   u32 dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;  // Kernel::parameter_bytes of them.
   u64 id = 1;
+  u64 grid_workspace = 0;    // Only a cooperative launch has one.
   u32 blocks_per_sm = 1;     // With Settings::sm_count, how many may be resident.
   bool exact_bounds = true;  // Otherwise only what hardware would notice is a fault.
 };
@@ -85,6 +86,7 @@ class Grid {
   void prefer_none() { preferred_.reset(); }
 
   std::span<std::byte> parameters() { return launch_.parameters; }
+  u32 shared_begin() const { return shared_begin_; }
   u32 shared_end() const { return shared_end_; }
   const Row& thread_index(u32 warp, u32 axis) const { return thread_indices_[warp * 3 + axis]; }
 
@@ -106,6 +108,7 @@ class Grid {
 
   Machine& machine_;
   Launch launch_;
+  u32 shared_begin_;
   u32 shared_end_;
   std::vector<Row> thread_indices_;
   std::vector<Observer*> observers_;

@@ -44,6 +44,8 @@ class Linker {
         kernel_.shared_variables.push_back(use->variable);
       }
       seen_[use->variable] = true;
+    } else if (const auto* read = std::get_if<ir::ReadSpecial>(&op)) {
+      kernel_.uses_reserved_shared |= read->special == ir::Special::ReservedShared;
     } else if (const auto* call = std::get_if<ir::Call>(&op)) {
       const auto* callee = std::get_if<ir::FunctionId>(&call->callee);
       callee ? reach_function(*callee) : reach_every_function();

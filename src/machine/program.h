@@ -22,6 +22,7 @@ struct Kernel {
   std::vector<ir::VariableId> shared_variables;
   u32 static_shared_bytes = 0;
   u32 dynamic_shared_address = 0;
+  bool uses_reserved_shared = false;  // What lies below ir::kSharedBase.
   u32 parameter_bytes = 0;
   u32 local_bytes = 0;  // Enough for any chain of calls that does not recurse.
 

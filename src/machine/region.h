@@ -30,8 +30,8 @@ template <class Offset>
                                                const Frame& frame, ir::Space space, u64 address) {
   switch (space) {
     case ir::Space::Shared:
-      return {ir::kSharedBase, grid.shared_end() - ir::kSharedBase,
-              block.shared.data() + ir::kSharedBase};
+      return {grid.shared_begin(), grid.shared_end() - grid.shared_begin(),
+              block.shared.data() + grid.shared_begin()};
     case ir::Space::Local:
       return {0, frame.local_end, reinterpret_cast<std::byte*>(warp.local.data())};
     case ir::Space::Parameter:

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "numerics/arithmetic.h"
 #include "numerics/mufu.h"
@@ -52,22 +53,33 @@ inline float lg2_approx(float x) {
 inline float sin_approx(float x) { return mufu::sin(detail::to_turns(x)); }
 inline float cos_approx(float x) { return mufu::cos(detail::to_turns(x)); }
 
-inline float div_approx(float a, float b) {
+// Each quotient ends in a multiplication, which ptxas may fuse with an addition.
+using Factors = std::pair<float, float>;
+
+inline Factors div_approx_factors(float a, float b) {
   const float scale = detail::subnormal_scale(b);
-  return mul(mufu::rcp(b * scale), a * scale);
+  return {mufu::rcp(b * scale), a * scale};
 }
 
-inline float div_approx_ftz(float a, float b) { return mul_ftz(mufu::rcp(b), a); }
+inline Factors div_approx_ftz_factors(float a, float b) { return {mufu::rcp(b), a}; }
 
-inline float div_full(float a, float b) {
+inline Factors div_full_factors(float a, float b) {
   const float scale = detail::divisor_scale(b);
-  return mul(mufu::rcp(b * scale), a * scale);
+  return {mufu::rcp(b * scale), a * scale};
 }
 
-inline float div_full_ftz(float a, float b) {
+inline Factors div_full_ftz_factors(float a, float b) {
   const float scale = detail::divisor_scale(flush_to_zero(b));
-  return mul_ftz(mufu::rcp(mul_ftz(b, scale)), mul_ftz(a, scale));
+  return {mufu::rcp(mul_ftz(b, scale)), mul_ftz(a, scale)};
 }
+
+inline float product(Factors f) { return mul(f.first, f.second); }
+inline float product_ftz(Factors f) { return mul_ftz(f.first, f.second); }
+
+inline float div_approx(float a, float b) { return product(div_approx_factors(a, b)); }
+inline float div_approx_ftz(float a, float b) { return product_ftz(div_approx_ftz_factors(a, b)); }
+inline float div_full(float a, float b) { return product(div_full_factors(a, b)); }
+inline float div_full_ftz(float a, float b) { return product_ftz(div_full_ftz_factors(a, b)); }
 
 inline double rcp_approx_ftz(double x) {
   return mufu::from_high_word(mufu::rcp64h(mufu::high_word(x)));

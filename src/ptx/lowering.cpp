@@ -1,5 +1,8 @@
 #include "ptx/lowering.h"
 
+#include <algorithm>
+
+#include "ptx/contraction.h"
 #include "ptx/instructions/call.h"
 #include "ptx/instructions/table.h"
 
@@ -46,7 +49,12 @@ ir::Body lower_function(const LinkedModule& module, ir::FunctionId id) {
   if (!definition.body) return lower_undefined(module.functions[id], definition.signature);
   Routine routine(module, id);
   routine.code().body().instructions.reserve(routine.block().statements.size() + 1);
-  for (const Statement& statement : routine.block().statements) lower_statement(routine, statement);
+  std::vector<bool> loose(routine.instruction_of({0}));
+  for (const Statement& statement : routine.block().statements) {
+    lower_statement(routine, statement);
+    loose.push_back(std::ranges::find(statement.modifiers, ".rn") == statement.modifiers.end());
+  }
+  if (!routine.unit().debug) contract(routine.code(), loose);
   return std::move(routine).finish();
 }
 

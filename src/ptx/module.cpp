@@ -5,6 +5,41 @@
 #include "ptx/unit.h"
 
 namespace margay::ptx {
+namespace {
+
+using Target = ir::Relocation::Target;
+
+void note_addresses_in(Lexer body, const Unit& unit, LinkedModule& module) {
+  bool in_call = false;
+  u32 depth = 0;
+  do {
+    const Token token = body.next();
+    if (token.text == "{") ++depth;
+    if (token.text == "}") --depth;
+    in_call = token.text == "call" || (in_call && token.text != ";");
+    if (token.kind != Token::Kind::Name || in_call) continue;
+    const auto symbol = unit.symbols.find(token.text);
+    if (symbol != unit.symbols.end() && symbol->second.kind == Target::Function) {
+      module.functions[symbol->second.id].address_taken = true;
+    }
+  } while (depth > 0 && !body.at(Token::Kind::End));
+}
+
+// A kernel that calls through a pointer is linked with every function that may be its target. This
+// takes a pass over the bodies, but spares lowering them all.
+void find_addresses_taken(LinkedModule& module) {
+  for (ir::Function& function : module.functions) function.address_taken = false;
+  for (const ir::Variable& variable : module.variables) {
+    for (const ir::Relocation& address : variable.relocations) {
+      if (address.target == Target::Function) module.functions[address.id].address_taken = true;
+    }
+  }
+  for (const Definition& definition : module.definitions) {
+    if (definition.body) note_addresses_in(*definition.body, *definition.unit, module);
+  }
+}
+
+}  // namespace
 
 ir::Body LinkedModule::lower(ir::FunctionId function) const {
   return lower_function(*this, function);
@@ -48,6 +83,7 @@ std::shared_ptr<const Module> link_modules(std::vector<std::string> texts, std::
               {texts.size() == 1 ? module->name : fmt::format("{} (text {})", module->name, i + 1),
                std::move(texts[i])});
   }
+  if (module->has_prototypes) find_addresses_taken(*module);
   return module;
 }
 

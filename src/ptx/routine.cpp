@@ -1,6 +1,7 @@
 #include "ptx/routine.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace margay::ptx {
 namespace {
@@ -39,7 +40,9 @@ Routine::Routine(const LinkedModule& module, ir::FunctionId id)
       definition_(module.definitions[id]),
       block_(read_block(definition_.body.value(), definition_.signature)) {
   lay_out_signature();
-  for (const Declaration* local : local_variables_of(block_)) allocate(*local);
+  for (const Declaration* local : local_variables_of(block_)) {
+    places_[local->name.data()] = InFrame{allocate(*local)};
+  }
   write_prologue();
 }
 
@@ -59,7 +62,8 @@ void Routine::lay_out_signature() {
   }
   for (const auto* list : {&results, &parameters}) {
     for (const Declaration& each : *list) {
-      places_[each.name.data()] = InRows{new_rows(each.rows()), each.size()};
+      const std::vector<ir::Row> rows = new_rows(each.rows());
+      places_[each.name.data()] = each.is_variadic() ? Place{InCaller{rows[0]}} : InRows{rows};
     }
   }
   code_.body().result_rows = rows_of(results);
@@ -79,32 +83,37 @@ u32 Routine::allocate(const Declaration& declaration) {
   body.local_bytes = offset + size;
   body.local_alignment = std::max(body.local_alignment, declaration.alignment);
   body.local_variables.push_back({std::string(declaration.name), offset, size});
-  places_[declaration.name.data()] = InFrame{offset};
   return offset;
+}
+
+ir::Row Routine::spill(const Declaration& declaration, const std::vector<ir::Row>& rows) {
+  const ir::Row address = code_.temporary();
+  code_.emit(ir::FrameAddress{allocate(declaration), address});
+  for (size_t i = 0; i < rows.size(); ++i) {
+    code_.emit(ir::Store{{Space::Local, address, static_cast<s64>(4 * i)}, 4, {rows[i]}});
+  }
+  return address;
 }
 
 void Routine::write_prologue() {
   const auto begin = [&] {
-    if (!std::exchange(has_prologue_, true)) code_.begin("// set up the frame");
+    if (!std::exchange(has_prologue_, true)) code_.begin("(set up the frame)");
   };
+  std::unordered_set<std::string_view> addressed;
+  for (const Statement& statement : block_.statements) {
+    if (takes_address(statement)) addressed.insert(statement.operands[1].name);
+  }
   for (const Declaration& parameter : definition_.signature.parameters) {
-    const auto names_it = [&](const Statement& statement) {
-      return takes_address(statement) && statement.operands[1].name == parameter.name;
-    };
-    if (is_kernel() || !parameter.space || std::ranges::none_of(block_.statements, names_it))
-      continue;
+    Place& place = places_[parameter.name.data()];
+    const auto* given = std::get_if<InRows>(&place);
+    if (given == nullptr || !parameter.space || !addressed.contains(parameter.name)) continue;
     begin();
-    const auto rows = std::get<InRows>(places_[parameter.name.data()]).rows;
-    const ir::Row base = code_.temporary();
-    code_.emit(ir::FrameAddress{allocate(parameter), base});
-    for (size_t i = 0; i < rows.size(); ++i) {
-      code_.emit(ir::Store{{Space::Local, base, static_cast<s64>(4 * i)}, 4, {rows[i]}});
-    }
+    spill(parameter, given->rows);
+    place = InFrame{code_.body().local_variables.back().offset};
   }
   if (std::ranges::any_of(block_.statements, uses_stack)) {
     begin();
     stack_pointer_ = code_.new_row();
-    code_.emit(ir::FrameAddress{code_.body().local_bytes, stack_pointer_});
   }
 }
 
@@ -151,7 +160,7 @@ Place Routine::place_of(const Declared& declared, std::string_view use) {
     while (slots_.size() < declared.first_slot + declaration.rows())
       slots_.push_back(code_.new_row());
     const auto first = slots_.begin() + declared.first_slot;
-    return InRows{{first, first + declaration.rows()}, declaration.size()};
+    return InRows{{first, first + declaration.rows()}};
   }
   const auto variable = unit().variables.find(declaration.name.data());
   if (variable == unit().variables.end()) unit().source.fail(use, "'{}' has no address", use);
@@ -165,6 +174,9 @@ ir::Row Routine::carry() {
 
 ir::Body Routine::finish() && {
   ir::Body& body = code_.body();
+  if (stack_pointer_ != ir::kZero) {  // Only now is the size of the frame known.
+    body.instructions[0].ops.emplace_back(ir::FrameAddress{body.local_bytes, stack_pointer_});
+  }
   for (auto& [key, named] : registers_) body.registers.push_back(std::move(named));
   for (const Location& location : block_.locations) {
     const auto file = unit().files.find(location.file);

@@ -12,7 +12,6 @@ namespace margay::ptx {
 // Where the bytes of a named variable or parameter are.
 struct InRows {
   std::vector<ir::Row> rows;
-  u64 size;
 };
 struct InFrame {
   u32 offset;
@@ -20,7 +19,10 @@ struct InFrame {
 struct InLaunch {
   u32 offset;
 };
-using Place = std::variant<InRows, InFrame, InLaunch, Symbol>;
+struct InCaller {
+  ir::Row address;
+};
+using Place = std::variant<InRows, InFrame, InLaunch, InCaller, Symbol>;
 
 // A function that is being lowered, and where its names live.
 //
@@ -42,6 +44,9 @@ class Routine {
   // Null if the operand does not name a register.
   const ir::Register* find_register(u32 scope, const Operand& operand);
   Place place_of(u32 scope, std::string_view name);
+
+  // Copies rows to a new local variable, and returns its address.
+  ir::Row spill(const Declaration& declaration, const std::vector<ir::Row>& rows);
 
   ir::Row carry();
   ir::Row stack_pointer() const { return stack_pointer_; }

@@ -65,7 +65,8 @@ class UnitReader {
       u32 arch = 0;
       std::from_chars(word.data() + word.find('_') + 1, word.data() + word.size(), arch);
       module_.arch = std::max(module_.arch, arch);
-      module_.debug |= word == "debug";
+      unit_.debug |= word == "debug";
+      module_.debug |= unit_.debug;
       if (arch == 0 && word != "debug" && !word.starts_with("texmode_")) {
         unit_.source.fail(word, "the target '{}' is not supported", word);
       }
@@ -164,7 +165,6 @@ class UnitReader {
       variable.dynamic = space == ir::Space::Shared && linkage == Linkage::Extern;
       if (space != ir::Space::Shared && lexer.accept("=")) {
         read_initial_value(lexer, unit_, declaration, variable);
-        check_addresses(variable, declaration.name);
       }
       if (prevails(declaration.name, strength_of(linkage), module_.variable_strengths[id])) {
         module_.variables[id] = std::move(variable);
@@ -172,15 +172,6 @@ class UnitReader {
       }
     } while (lexer.accept(","));
     lexer.expect(";");
-  }
-
-  void check_addresses(const ir::Variable& variable, std::string_view name) const {
-    for (const ir::Relocation& address : variable.relocations) {
-      if (address.target == Target::Variable &&
-          module_.variables[address.id].space == ir::Space::Shared) {
-        unit_.source.fail(name, "the initial value of '{}' is a shared address", name);
-      }
-    }
   }
 
   void read_function(Linkage linkage) {
@@ -197,7 +188,10 @@ class UnitReader {
     if (lexer_.at("{")) {
       definition.body = lexer_;
       definition.strength = linkage == Linkage::Weak ? Strength::Weak : Strength::Strong;
-      lexer_.skip_block([this](std::string_view rest) { read_inner_variables(rest); });
+      lexer_.skip_block([this](std::string_view rest) {
+        module_.has_prototypes |= rest.starts_with(".callprototype");
+        read_inner_variables(rest);
+      });
     } else if (!lexer_.accept(";")) {
       lexer_.expected("'{' or ';'");
     }

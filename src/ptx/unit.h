@@ -22,6 +22,7 @@ struct Unit {
   explicit Unit(Source text) : source(std::move(text)) {}
 
   Source source;
+  bool debug = false;
   std::map<u32, std::string> files;
   std::vector<Lexer> sections;
   std::unordered_map<std::string_view, Symbol> symbols;
@@ -59,6 +60,7 @@ class LinkedModule final : public Module {
   std::vector<Definition> definitions;       // By FunctionId.
   std::vector<Strength> variable_strengths;  // By VariableId.
   std::unordered_map<std::string_view, Symbol> externals;
+  bool has_prototypes = false;  // So it calls through pointers.
 };
 
 // Adds a text's declarations to the module.

@@ -34,6 +34,8 @@ void define_approximate(Table& table) {
   define<approximate::tanh<float>>(table, Tanh, F32);
   define<n::div_approx>(table, DivApprox, F32);
   define<n::div_full>(table, DivFull, F32);
+  define<n::div_approx_factors>(table, DivApproxFactors, F32);
+  define<n::div_full_factors>(table, DivFullFactors, F32);
 
   define_flushing<n::mufu::rcp>(table, RcpApprox, F32);
   define_flushing<n::mufu::rsq>(table, RsqrtApprox, F32);
@@ -44,6 +46,8 @@ void define_approximate(Table& table) {
   define_flushing<n::cos_approx>(table, Cos, F32);
   define_flushing<n::div_approx_ftz>(table, DivApprox, F32);
   define_flushing<n::div_full_ftz>(table, DivFull, F32);
+  define_flushing<n::div_approx_ftz_factors>(table, DivApproxFactors, F32);
+  define_flushing<n::div_full_ftz_factors>(table, DivFullFactors, F32);
 
   define<static_cast<double (*)(double)>(n::rsqrt_approx)>(table, RsqrtApprox, F64);
   define_flushing<n::rcp_approx_ftz>(table, RcpApprox, F64);

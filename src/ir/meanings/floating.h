@@ -94,6 +94,10 @@ void define_floating(Table& table) {
   define<n::flush_to_zero<float>>(table, Flush, F32);
   define_flushing<kFlushing<binary<float, n::add<float>>>>(table, Add, F32);
   define_flushing<kFlushing<binary<float, n::sub<float>>>>(table, Sub, F32);
+  define_flushing<kFlushing<n::neg<float>>>(table, Neg, F32);
+  define_flushing<kFlushing<n::abs<float>>>(table, Abs, F32);
+  define_flushing<kFlushing<n::min<float>>>(table, Min, F32);
+  define_flushing<kFlushing<n::max<float>>>(table, Max, F32);
   define_flushing<binary<float, n::mul_ftz<float>>>(table, Mul, F32);
   define_flushing<ternary<float, n::fma_ftz<float>>>(table, MulAdd, F32);
   define_flushing<binary<float, n::div_ftz>>(table, Div, F32);

@@ -29,6 +29,30 @@ Frame frame_for_call(const Context& context, const Step& step, const Code& calle
           .local_end = local_base + callee.body().local_bytes};
 }
 
+bool overflows_stack(const Context& context, u64 local_end, u64 depth) {
+  const Kernel& kernel = *context.launch.kernel;
+  return local_end + depth * kReturnAddressBytes >
+         context.grid.machine().settings.stack_limit + u64{kernel.local_bytes} +
+             kernel.functions.size() * kReturnAddressBytes;
+}
+
+// The lanes of a call share its end, so each may reach as far as the greediest.
+const Step* grow_frame(Context& context, const Step& step) {
+  Frame& frame = context.frame();
+  for (const u32 lane : EachLane(context.lanes)) {
+    const u32 end = context.input(step.as<ir::GrowFrame>().end)[lane];
+    if (overflows_stack(context, end, frame.depth)) {
+      context.raise(step, lane_bit(lane),
+                    {.kind = Fault::Kind::StackOverflow,
+                     .detail = fmt::format("alloca needs more than the stack's {} bytes",
+                                           context.grid.machine().settings.stack_limit)});
+    }
+    frame.local_end = std::max(frame.local_end, end);
+  }
+  context.warp->make_room_for(frame);
+  return step.next();
+}
+
 void check_call(Context& context, const Step& step, const Frame& frame) {
   const auto& op = step.as<ir::Call>();
   const ir::Body& body = frame.code->body();
@@ -38,14 +62,12 @@ void check_call(Context& context, const Step& step, const Frame& frame) {
                    .detail = fmt::format("a call to {} as a function of another type",
                                          frame.code->function().name)});
   }
-  const Kernel& kernel = *context.launch.kernel;
-  const u64 limit = context.grid.machine().settings.stack_limit;
-  const u64 used = frame.local_end + u64{frame.depth} * kReturnAddressBytes;
-  if (used > limit + kernel.local_bytes + kernel.functions.size() * kReturnAddressBytes) {
-    context.raise(step, frame.lanes,
-                  {.kind = Fault::Kind::StackOverflow,
-                   .detail = fmt::format("{} nested calls need more than the stack's {} bytes",
-                                         frame.depth, limit)});
+  if (overflows_stack(context, frame.local_end, frame.depth)) {
+    context.raise(
+        step, frame.lanes,
+        {.kind = Fault::Kind::StackOverflow,
+         .detail = fmt::format("{} nested calls need more than the stack's {} bytes", frame.depth,
+                               context.grid.machine().settings.stack_limit)});
   }
   if (frame.first_row + frame.code->rows() > kMostRowsInAWarp) {
     context.raise(step, frame.lanes,
@@ -132,6 +154,8 @@ void prepare(StepBuilder& step, const ir::Call& op) {
   step.run(callee ? vectorised<call_directly>() : call_through_pointer);
   if (callee) step.immediate(*callee);
 }
+
+void prepare(StepBuilder& step, const ir::GrowFrame& /*op*/) { step.run(grow_frame); }
 
 void prepare(StepBuilder& step, const ir::Return& /*op*/) {
   step.run(vectorised<return_to_caller>());

@@ -33,6 +33,8 @@ u64 uniform_value(const Context& context, const Step& step, Special special) {
     case Special::ActiveLanes: return context.lanes;
     case Special::DynamicSharedSize: return launch.dynamic_shared_bytes;
     case Special::TotalSharedSize: return context.grid.shared_end() - ir::kSharedBase;
+    case Special::ReservedShared: return 0;
+    case Special::GridWorkspace: return launch.grid_workspace;
     case Special::Clock: return (machine.clock + context.clock(step)) * kCyclesPerInstruction;
     case Special::GlobalTimer:
       return uniform_value(context, step, Special::Clock) / kCyclesPerNanosecond;

@@ -58,6 +58,7 @@ void prepare(StepBuilder& step, const ir::ReadSpecial& op);
 void prepare(StepBuilder& step, const ir::VariableAddress& op);
 void prepare(StepBuilder& step, const ir::FunctionAddress& op);
 void prepare(StepBuilder& step, const ir::FrameAddress& op);
+void prepare(StepBuilder& step, const ir::GrowFrame& op);
 void prepare(StepBuilder& step, const ir::InSpace& op);
 void prepare(StepBuilder& step, const ir::Load& op);
 void prepare(StepBuilder& step, const ir::Store& op);

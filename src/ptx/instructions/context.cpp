@@ -85,7 +85,8 @@ const ir::Register* Context::plain_register(const Operand& operand, Type type) {
   if ((found->type == Type::Pred) != (type == Type::Pred) || found->rows.size() < rows_of(type)) {
     fail(operand, fmt::format("'{}' has the wrong type for this instruction", operand.name));
   }
-  if (!found->name.ends_with(operand.selector)) throw NotModelled{"a selector on this operand"};
+  if (!operand.selector.empty() && found->name == operand.name)
+    throw NotModelled{"a selector on this operand"};
   if (operand.negated && type != Type::Pred) throw NotModelled{"a negated operand"};
   return found;
 }
@@ -140,6 +141,10 @@ Space Context::take_address(Value result, const Place& place) {
   if (const auto* parameter = std::get_if<InLaunch>(&place)) {
     code.move(Type::U64, result, code.constant(parameter->offset));
     return Space::Parameter;
+  }
+  if (const auto* variadic = std::get_if<InCaller>(&place)) {
+    code.move(Type::U64, result, variadic->address);
+    return Space::Local;
   }
   const auto* symbol = std::get_if<Symbol>(&place);
   if (symbol == nullptr) throw NotModelled{"the address of a result or of a call's argument"};

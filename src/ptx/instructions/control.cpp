@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+
 #include "ptx/instructions/call.h"
 #include "ptx/instructions/table.h"
 
@@ -21,7 +24,7 @@ void brx(Context& c) {
   c.allow({".uni"});
   const Operand& list = c.operand(1);
   const auto* targets = std::get_if<Targets>(c.find(list.name));
-  if (targets == nullptr || targets->names.empty()) c.fail(list, "expected a .branchtargets list");
+  if (targets == nullptr) c.fail(list, "expected a .branchtargets list");
   ir::JumpTable table{c.word(0)};
   for (const std::string_view name : targets->names)
     table.targets.push_back(target_of(c, list, name));
@@ -31,6 +34,35 @@ void brx(Context& c) {
 void ret(Context& c) {
   c.allow({".uni"});
   c.code.emit(ir::Return{});
+}
+
+void allocate_on_stack(Context& c) {
+  const Type type = c.type_among({Type::U32, Type::U64});
+  const Value size = c.source(1, type);
+  const auto given = c.operand_count() > 2 ? c.code.constant_in(c.word(2)) : 8;
+  if (!given || !std::has_single_bit(*given))
+    c.fail(c.operand(2), "an alignment is a power of two");
+  const u32 alignment = std::max(*given, 8U);
+  const Row top = c.routine.stack_pointer();
+  const Row start = c.code.evaluate(
+      {Opcode::And}, {c.code.evaluate({Opcode::Add}, {top, c.code.constant(alignment - 1)}),
+                      c.code.constant(0 - alignment)});
+  // A size that would wrap the end around must still overflow the stack.
+  const Row bytes = c.code.evaluate({Opcode::Min, Type::U64}, {size, c.code.constant(1U << 30)});
+  const Row end = c.code.evaluate({Opcode::Add}, {start, bytes});
+  c.code.emit(ir::GrowFrame{end});
+  c.code.move(Type::U32, top, end);
+  c.code.move(type, c.result(type), start);
+}
+
+void stacksave(Context& c) {
+  const Type type = c.type_among({Type::U32, Type::U64});
+  c.code.move(type, c.result(type), c.routine.stack_pointer());
+}
+
+void stackrestore(Context& c) {
+  c.type_among({Type::U32, Type::U64});
+  c.code.move(Type::U32, c.routine.stack_pointer(), c.word(0));
 }
 
 void nanosleep(Context& c) {
@@ -60,6 +92,9 @@ Family control_instructions() {
       {"exit", [](Context& c) { c.code.emit(ir::Exit{}); }},
       {"trap", [](Context& c) { c.code.emit(ir::Trap{}); }},
       {"brkpt", [](Context& c) { c.code.emit(ir::Trap{}); }},
+      {"alloca", allocate_on_stack},
+      {"stacksave", stacksave},
+      {"stackrestore", stackrestore},
       {"nanosleep", nanosleep},
       {"griddepcontrol", griddepcontrol},
       {"pmevent", pmevent},

@@ -60,7 +60,7 @@ struct Access {
     return {.at = address.at, .name = address.name, .selector = address.selector};
   }
 
-  // From the addressed word on, if the address is in a parameter that is kept in rows.
+  // Those of the parameter that the address is in, if it is kept in rows.
   std::optional<std::vector<Row>> parameter_rows(const Operand& address) const {
     const Operand base = base_of(address);
     if (space != Space::Parameter || base.name.empty() || c.find_register(base) != nullptr)
@@ -68,12 +68,10 @@ struct Access {
     const Place place = c.place_of(base.name);
     const auto* parameter = std::get_if<InRows>(&place);
     if (parameter == nullptr) return {};
-    if (address.offset < 0 || address.offset + u64{bytes()} > 4 * parameter->rows.size() ||
-        address.offset % std::min(bytes(), 4U) != 0) {
-      throw NotModelled{"an access that is misaligned or outside its parameter"};
+    if (address.offset < 0 || address.offset + u64{bytes()} > 4 * parameter->rows.size()) {
+      throw NotModelled{"an access outside its parameter"};
     }
-    const auto first = parameter->rows.begin() + address.offset / 4;
-    return std::vector(first, first + (bytes() + 3) / 4);
+    return parameter->rows;
   }
 
   ir::Address address(const Operand& operand) const {
@@ -112,13 +110,9 @@ void ld(Context& c) {
     if (!rows) {
       c.code.emit(ir::Load{access.address(address), access.bytes(), results, sign_extends,
                            access.ordering});
-    } else if (access.bytes() >= 4) {
-      move_rows(c.code, results, *rows);
-    } else {
-      c.code.compute({Opcode::ExtractField, sign_extends ? S32 : U32}, results[0],
-                     {rows->front(), c.code.constant(address.offset % 4 * 8),
-                      c.code.constant(8 * access.bytes())});
+      return;
     }
+    read_bytes(c.code, results, *rows, address.offset, access.bytes(), sign_extends);
   });
 }
 
@@ -129,13 +123,9 @@ void st(Context& c) {
   const auto rows = access.parameter_rows(address);
   if (!rows) {
     c.code.emit(ir::Store{access.address(address), access.bytes(), data, access.ordering});
-  } else if (access.bytes() >= 4) {
-    move_rows(c.code, *rows, data);
-  } else {
-    c.code.compute({Opcode::InsertField}, rows->front(),
-                   {data[0], rows->front(), c.code.constant(address.offset % 4 * 8),
-                    c.code.constant(8 * access.bytes())});
+    return;
   }
+  write_bytes(c.code, *rows, address.offset, data, access.bytes());
 }
 
 bool combines(ir::Combine combine, Type type, u32 length) {

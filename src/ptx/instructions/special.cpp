@@ -25,13 +25,16 @@ constexpr Names<Special> kScalars{
     {"%gridid", GridId},
     {"%dynamic_smem_size", DynamicSharedSize},
     {"%total_smem_size", TotalSharedSize},
+    {"%reserved_smem_offset_1", ReservedShared},
+    {"%envreg2", GridWorkspace},
     {"%clock", Clock},
     {"%clock64", Clock},
     {"%globaltimer", GlobalTimer},
     {"%globaltimer_lo", GlobalTimer},
 };
 
-constexpr Names<Special> kHighWords{{"%clock_hi", Clock}, {"%globaltimer_hi", GlobalTimer}};
+constexpr Names<Special> kHighWords{
+    {"%clock_hi", Clock}, {"%globaltimer_hi", GlobalTimer}, {"%envreg1", GridWorkspace}};
 
 // Each mask is `(bits << lane) ^ flip`.
 struct LaneMask {

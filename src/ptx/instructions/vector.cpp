@@ -71,4 +71,36 @@ void move_rows(ir::Builder& code, std::span<const Row> results, std::span<const 
   move_in_order(code, results, copies);
 }
 
+void read_bytes(ir::Builder& code, std::span<const Row> results, std::span<const Row> memory,
+                u64 offset, u32 bytes, bool sign_extends) {
+  memory = memory.subspan(offset / 4);
+  const Row position = code.constant(offset % 4 * 8);
+  if (bytes >= 4 && position == kZero) {
+    move_rows(code, results, memory.first(results.size()));
+    return;
+  }
+  const Type type = ir::integer_type(offset % 4 + bytes > 4 ? 8 : 4, sign_extends);
+  for (size_t i = 0; i < results.size(); ++i) {
+    code.compute({Opcode::ExtractField, type}, results[i],
+                 {value_of(memory.subspan(i, rows_of(type))), position,
+                  code.constant(8 * std::min(bytes, 4U))});
+  }
+}
+
+void write_bytes(ir::Builder& code, std::span<const Row> memory, u64 offset,
+                 std::span<const Row> data, u32 bytes) {
+  memory = memory.subspan(offset / 4);
+  const Row position = code.constant(offset % 4 * 8);
+  if (bytes >= 4 && position == kZero) {
+    move_rows(code, memory.first(data.size()), data);
+    return;
+  }
+  const Type type = offset % 4 + bytes > 4 ? Type::U64 : Type::U32;
+  for (size_t i = 0; i < data.size(); ++i) {
+    const Value words = value_of(memory.subspan(i, rows_of(type)));
+    code.compute({Opcode::InsertField, type}, words,
+                 {data[i], words, position, code.constant(8 * std::min(bytes, 4U))});
+  }
+}
+
 }  // namespace margay::ptx

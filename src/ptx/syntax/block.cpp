@@ -101,11 +101,21 @@ class BlockReader {
     if (lexer_.accept(".branchtargets") || lexer_.accept(".calltargets")) {
       entity = read_targets();
     } else if (lexer_.accept(".callprototype")) {
-      while (!lexer_.at(";") && !lexer_.at(Token::Kind::End)) lexer_.next();
-      entity = Targets{};
+      entity = read_prototype();
     }
     define(block_.scopes[scope_].names, name.text, std::move(entity));
     return true;
+  }
+
+  Signature read_prototype() {
+    Signature signature{read_parameters(lexer_)};
+    lexer_.expect("_");
+    signature.parameters = read_parameters(lexer_);
+    lexer_.accept(".noreturn");
+    while (lexer_.accept(".abi_preserve") || lexer_.accept(".abi_preserve_control"))
+      read_count(lexer_);
+    lexer_.expect(";");
+    return signature;
   }
 
   Targets read_targets() {

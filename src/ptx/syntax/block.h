@@ -14,7 +14,7 @@ struct Label {
   u32 statement;
 };
 
-// What .branchtargets or .calltargets lists; nothing, for .callprototype.
+// What .branchtargets or .calltargets lists.
 struct Targets {
   std::vector<std::string_view> names;
 };
@@ -24,7 +24,7 @@ struct Declared {
   u32 first_slot = 0;  // Parameters of calls share rows, which their scopes hold like a stack.
 };
 
-using Entity = std::variant<Declared, Label, Targets>;
+using Entity = std::variant<Declared, Label, Targets, Signature>;
 
 struct Scope {
   std::optional<u32> parent;

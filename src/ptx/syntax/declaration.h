@@ -20,7 +20,10 @@ struct Declaration {
   std::vector<u64> lengths;  // An array's; the first is zero if it was left out.
 
   u64 size() const;
-  u32 rows() const { return static_cast<u32>((size() + 3) / 4); }
+
+  // The last parameter may have no length. It is passed as its local address.
+  bool is_variadic() const { return !lengths.empty() && lengths[0] == 0; }
+  u32 rows() const { return is_variadic() ? 1 : static_cast<u32>((size() + 3) / 4); }
 };
 
 struct Signature {

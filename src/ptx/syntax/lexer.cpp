@@ -47,7 +47,8 @@ size_t punctuation_length(const char* p) {
 
 bool starts_statement(const char* p) {
   while (p[-1] == ' ' || p[-1] == '\t') --p;
-  return p[-1] == '\n' || p[-1] == ';' || p[-1] == '{' || p[-1] == '}' || p[-1] == '/';
+  return p[-1] == '\n' || p[-1] == ';' || p[-1] == '{' || p[-1] == '}' || p[-1] == '/' ||
+         p[-1] == ':';
 }
 
 }  // namespace
