@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gdb/shadow/shadow.h"
 #include "support/error.h"
 
 namespace margay::gdb::shadow {
 namespace {
 
 u32 offset_in_frame(u64 address) { return address % kFrameBytes; }
-
-const machine::Path* path_of(const machine::Thread* thread) {
-  return thread ? thread->warp.path_of(thread->lane) : nullptr;
-}
 
 Cell read_builtin(const machine::Thread* focus, u64 offset) {
   if (!focus || offset >= sizeof(Builtins)) return {};
@@ -34,63 +29,14 @@ void copy_lanes(const machine::Row& low, const machine::Row* high, u32 size,
 
 }  // namespace
 
-struct AddressSpace::Loaded {
-  explicit Loaded(machine::Program& program)
-      : program(program), shadow(program.module()), code(shadow.functions().size()) {}
-
-  machine::Program& program;
-  Shadow shadow;
-  mutable std::vector<std::unique_ptr<ShadowedCode>> code;  // Made when first needed.
-};
-
-AddressSpace::AddressSpace(machine::Memory& memory) : memory_(memory) {}
-AddressSpace::~AddressSpace() = default;
-
-ShadowFile AddressSpace::add(machine::Program& program) {
-  if (const Loaded* known = find(program)) return known->shadow.file();
-  auto added = std::make_unique<Loaded>(program);
-  const ShadowFile& file = added->shadow.file();
-  for (const auto& other : loaded_) {
-    if (other->shadow.file().module == file.module && other->shadow.file().path != file.path) {
-      throw Error("by rare chance, {} and {} have one address in gdb: change either and rebuild",
-                  other->program.module().name, program.module().name);
-    }
-  }
-  return loaded_.emplace_back(std::move(added))->shadow.file();
-}
-
-void AddressSpace::remove(const machine::Program& program) {
-  std::erase_if(loaded_, [&](const auto& loaded) { return &loaded->program == &program; });
-}
-
-const AddressSpace::Loaded* AddressSpace::find(const machine::Program& program) const {
-  for (const auto& loaded : loaded_) {
-    if (&loaded->program == &program) return loaded.get();
-  }
-  return nullptr;
-}
-
-const ShadowedCode& AddressSpace::shadowed(const machine::Code& code) const {
-  const Loaded* loaded = find(code.program());
-  if (!loaded) throw Error("{} has not been described to gdb", code.program().module().name);
-  std::unique_ptr<ShadowedCode>& known = loaded->code[code.id()];
-  if (!known) {
-    const Shadow& shadow = loaded->shadow;
-    const u64 address =
-        start_of(Region::Code, shadow.file().module) + shadow.functions()[code.id()].offset;
-    known = std::make_unique<ShadowedCode>(code, address, shadow.homes(code.id()));
-  }
-  return *known;
-}
-
 u64 AddressSpace::address_of(machine::Pc pc) const {
-  return shadowed(*pc.code).address_of(pc.instruction);
+  return shadows_.of(*pc.code).address_of(pc.instruction);
 }
 
 std::vector<AddressSpace::Instruction> AddressSpace::instructions_at(u64 address) const {
   std::vector<Instruction> found;
   const u32 offset = address;
-  for (const auto& loaded : loaded_) {
+  for (const auto& loaded : shadows_.entries()) {
     if (!is_code(address) || loaded->shadow.file().module != module_of(address)) continue;
     const std::span<const FunctionRecord> functions = loaded->shadow.functions();
     const auto after = std::ranges::upper_bound(functions, offset, {}, &FunctionRecord::offset);
@@ -102,33 +48,23 @@ std::vector<AddressSpace::Instruction> AddressSpace::instructions_at(u64 address
   return found;
 }
 
-std::optional<VirtualFrame> AddressSpace::frame_at(const machine::Thread* thread, u32 depth) const {
-  const machine::Path* path = path_of(thread);
-  if (!path) return std::nullopt;
-  const machine::Frame* frame = &thread->warp.frames[path->frame];
-  u32 instruction = path->instruction;
-  for (; frame->depth > depth; frame = &thread->warp.frames[frame->caller]) {
-    instruction = frame->call_site;
-  }
-  if (frame->depth != depth) return std::nullopt;
-  return VirtualFrame(*thread, *frame, instruction, shadowed(*frame->code));
+std::optional<VirtualFrame> AddressSpace::frame_at(const machine::Thread* focus,
+                                                   u64 address) const {
+  return focus ? VirtualFrame::at_depth(shadows_, *focus, depth_of(address)) : std::nullopt;
 }
 
 HostRegisters AddressSpace::registers(const machine::Thread& focus) const {
-  const machine::Path* path = path_of(&focus);
-  if (!path) return {};
-  const u32 depth = focus.warp.frames[path->frame].depth;
+  const std::optional<VirtualFrame> frame = VirtualFrame::innermost(shadows_, focus);
+  if (!frame) return {};
+  const u32 depth = frame->frame().depth;
   if (depth > kMaxDepth) throw Error("gdb cannot be shown more than {} nested calls", kMaxDepth);
-  const VirtualFrame frame = *frame_at(&focus, depth);
   const u64 thread = focus.block.index * focus.grid.launch().block.volume() + focus.index();
-  HostRegisters registers{frame.pc(), frame_address(thread, depth)};
+  HostRegisters registers{frame->pc(), frame_address(thread, depth)};
 
-  if (const std::optional<ir::FunctionId> callee = frame.finished_call()) {
+  if (const FunctionRecord* callee = frame->finished_call()) {
     std::array<u64, 2> result{};
     read(&focus, registers.rsp + kResultOffset, std::as_writable_bytes(std::span(result)));
-    const bool is_class =
-        find(frame.frame().code->program())->shadow.functions()[*callee].returns_class;
-    registers.rax = is_class ? registers.rsp + kResultOffset : result[0];
+    registers.rax = callee->returns_class ? registers.rsp + kResultOffset : result[0];
     registers.rdx = result[1];
     registers.xmm0 = result[0];
   }
@@ -139,7 +75,7 @@ std::optional<u64> AddressSpace::variable_address(const machine::Thread* focus, 
   const ir::VariableId id = static_cast<u32>(cell) / sizeof(u64);
   const machine::Kernel* kernel = focus ? focus->grid.launch().kernel : nullptr;
   std::optional<u64> address;
-  for (const auto& loaded : loaded_) {
+  for (const auto& loaded : shadows_.entries()) {
     const machine::Program& program = loaded->program;
     if (loaded->shadow.file().module != module_of(cell)) continue;
     if (id >= program.module().variables.size()) break;
@@ -154,24 +90,6 @@ std::optional<u64> AddressSpace::variable_address(const machine::Thread* focus, 
   return address;
 }
 
-Cell AddressSpace::read_frame(const machine::Thread* focus, u64 address) const {
-  const u32 depth = depth_of(address);
-  const u32 offset = offset_in_frame(address);
-  const std::optional<VirtualFrame> frame = frame_at(focus, depth);
-  if (!frame) return {};
-  if (offset >= kSlotsOffset) return frame->read_slot(offset);
-  if (offset >= kResultOffset) return frame->read_result(offset - kResultOffset);
-
-  const u32 field = offset - offset % sizeof(u64);
-  u64 value = 0;
-  if (field == offsetof(FrameHeader, local_memory)) {
-    value = frame->local_memory();
-  } else if (field == offsetof(FrameHeader, return_address) && depth > 0) {
-    value = frame_at(focus, depth - 1)->pc() + kInstructionBytes;
-  }
-  return Cell::of(value, sizeof(u64)).from(offset - field);
-}
-
 Cell AddressSpace::read_cell(const machine::Thread* focus, u64 address) const {
   switch (region_of(address)) {
     case Region::Memory: {
@@ -183,9 +101,12 @@ Cell AddressSpace::read_cell(const machine::Thread* focus, u64 address) const {
       const std::optional<u64> pointer = variable_address(focus, address);
       return pointer ? Cell::of(*pointer, sizeof(u64)).from(address % sizeof(u64)) : Cell();
     }
-    case Region::Frames: return read_frame(focus, address);
+    case Region::Frames: {
+      const std::optional<VirtualFrame> frame = frame_at(focus, address);
+      return frame ? frame->read(offset_in_frame(address)) : Cell();
+    }
     case Region::Registers: {
-      const std::optional<VirtualFrame> frame = frame_at(focus, depth_of(address));
+      const std::optional<VirtualFrame> frame = frame_at(focus, address);
       if (!frame) return {};
       return frame->read_register(register_at(address)).from(address % kRegisterCellBytes);
     }
@@ -197,7 +118,8 @@ Cell AddressSpace::read_cell(const machine::Thread* focus, u64 address) const {
 
 std::byte* AddressSpace::locate(const machine::Thread* focus, u64 address) const {
   if (ir::space_of(address) != ir::Space::Global) {
-    return path_of(focus) ? focus->locate(ir::Space::Generic, address) : nullptr;
+    const bool is_live = focus && focus->warp.path_of(focus->lane);
+    return is_live ? focus->locate(ir::Space::Generic, address) : nullptr;
   }
   const machine::Allocation* allocation = memory_.find(address);
   return allocation ? allocation->bytes + (address - allocation->address) : nullptr;
@@ -219,11 +141,11 @@ size_t AddressSpace::read(const machine::Thread* focus, u64 address,
 size_t AddressSpace::write(const machine::Thread* focus, u64 address,
                            std::span<const std::byte> bytes) const {
   if (is_in_register(address)) {
-    const std::optional<VirtualFrame> frame = frame_at(focus, depth_of(address));
+    const std::optional<VirtualFrame> frame = frame_at(focus, address);
     const bool written =
         frame &&
         (region_of(address) == Region::Frames
-             ? frame->write_slot(offset_in_frame(address), bytes)
+             ? frame->write(offset_in_frame(address), bytes)
              : frame->write_register(register_at(address), address % kRegisterCellBytes, bytes));
     return written ? bytes.size() : 0;
   }
@@ -247,10 +169,13 @@ machine::LaneMask AddressSpace::read_lanes(const machine::Thread& any, machine::
                values);
     return lanes;
   }
+  bool differs_by_lane = is_in_register(address) || thread_axis < sizeof(Dim3) ||
+                         ir::space_of(address) == ir::Space::Local;
   if (region_of(address) == Region::Frames) {
-    const std::optional<VirtualFrame> frame = frame_at(&any, depth_of(address));
-    const ir::Register* holder =
-        frame ? frame->register_holding(offset_in_frame(address), size) : nullptr;
+    const std::optional<VirtualFrame> frame = frame_at(&any, address);
+    if (!frame) return 0;
+    differs_by_lane = !frame->is_uniform(offset_in_frame(address));
+    const ir::Register* holder = frame->register_holding(offset_in_frame(address), size);
     if (holder && holder->type != ir::Type::Pred) {
       const auto row = [&](u32 word) { return &any.warp.row(frame->frame(), holder->rows[word]); };
       copy_lanes(*row(0), size > sizeof(u32) ? row(1) : nullptr, size, values);
@@ -264,8 +189,6 @@ machine::LaneMask AddressSpace::read_lanes(const machine::Thread& any, machine::
     return read(&thread, address,
                 std::as_writable_bytes(std::span(&values[lane], 1)).first(size)) == size;
   };
-  const bool differs_by_lane = is_in_register(address) || thread_axis < sizeof(Dim3) ||
-                               ir::space_of(address) == ir::Space::Local;
   if (!differs_by_lane) {
     if (!read_lane(any.lane)) return 0;
     values.fill(u64{values[any.lane]});

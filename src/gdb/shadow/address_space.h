@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -26,15 +25,12 @@ struct HostRegisters {
 // The agent's side of the address map. For one thread at a time.
 class AddressSpace {
  public:
-  explicit AddressSpace(machine::Memory& memory);
-  ~AddressSpace();
-  AddressSpace(const AddressSpace&) = delete;
-  AddressSpace& operator=(const AddressSpace&) = delete;
+  explicit AddressSpace(machine::Memory& memory) : memory_(memory) {}
 
   // Maps the program's shadow, writing it first if the cache lacks it, as for code made at run
   // time. gdb should load it if it has not yet. Adding a program again is quick. Throws.
-  ShadowFile add(machine::Program& program);
-  void remove(const machine::Program& program);
+  ShadowFile add(machine::Program& program) { return shadows_.add(program).shadow.file(); }
+  void remove(const machine::Program& program) { shadows_.remove(program); }
 
   // ---- The rest is for programs that have been added. ----
 
@@ -63,20 +59,15 @@ class AddressSpace {
                                u32 size, LaneValues& values) const;
 
  private:
-  struct Loaded;
-
-  const Loaded* find(const machine::Program& program) const;
-  const ShadowedCode& shadowed(const machine::Code& code) const;
-  std::optional<VirtualFrame> frame_at(const machine::Thread* thread, u32 depth) const;
+  std::optional<VirtualFrame> frame_at(const machine::Thread* focus, u64 address) const;
 
   // The bytes from `address` up to the next multiple of sixteen, at most.
   Cell read_cell(const machine::Thread* focus, u64 address) const;
-  Cell read_frame(const machine::Thread* focus, u64 address) const;
   std::optional<u64> variable_address(const machine::Thread* focus, u64 cell) const;
   std::byte* locate(const machine::Thread* focus, u64 address) const;
 
   machine::Memory& memory_;
-  std::vector<std::unique_ptr<Loaded>> loaded_;
+  LoadedShadows shadows_;
 };
 
 }  // namespace margay::gdb::shadow

@@ -6,7 +6,7 @@ namespace margay::gdb::shadow {
 namespace {
 
 // DWARF's numbers on x86-64.
-constexpr u8 kStackPointer = 7;
+constexpr u8 kRsp = 7;
 constexpr u8 kReturnAddress = 16;
 
 // With no caller the return address is undefined, which ends a backtrace.
@@ -21,7 +21,7 @@ u32 add_common_entry(ByteWriter& section, bool has_caller) {
     section.byte(kReturnAddress);
 
     section.byte(DW_CFA_def_cfa);
-    section.uleb(kStackPointer);
+    section.uleb(kRsp);
     section.uleb(kFrameBytes);
     if (has_caller) {
       section.byte(DW_CFA_offset | kReturnAddress);

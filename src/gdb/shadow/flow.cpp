@@ -30,6 +30,11 @@ std::optional<std::vector<u32>> destinations(const ir::Body& body, u32 index) {
 
 }  // namespace
 
+std::span<const u32> within(std::span<const u32> instructions, Span span) {
+  const auto first = std::ranges::lower_bound(instructions, span.begin);
+  return {first, std::lower_bound(first, instructions.end(), span.end)};
+}
+
 FlowGraph::FlowGraph(const ir::Body& body) {
   const u32 size = body.instructions.size();
   std::vector<bool> leads(size + 1);
@@ -67,6 +72,15 @@ void FlowGraph::link_predecessors() {
 u32 FlowGraph::block_of(u32 instruction) const {
   const auto ends_before = [&](const BasicBlock& block) { return block.span.end <= instruction; };
   return std::ranges::partition_point(blocks_, ends_before) - blocks_.begin();
+}
+
+bool FlowGraph::always_precedes(u32 earlier, u32 later) const {
+  for (u32 block = earlier + 1; block <= later; ++block) {
+    for (const u32 from : blocks_[block].predecessors) {
+      if (from < earlier || from >= later) return false;
+    }
+  }
+  return true;
 }
 
 // Only the region's blocks are looked at, so that the cost follows the size of a variable's scope

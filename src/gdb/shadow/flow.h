@@ -19,6 +19,9 @@ struct Span {
   }
 };
 
+// The part of a sorted list of instructions that lies in a span.
+std::span<const u32> within(std::span<const u32> instructions, Span span);
+
 // A function's basic blocks, for following a fact along the paths that threads can take.
 class FlowGraph {
  public:
@@ -48,6 +51,10 @@ class FlowGraph {
 
   const std::vector<BasicBlock>& blocks() const { return blocks_; }
   u32 block_of(u32 instruction) const;
+
+  // Whether a thread must pass the earlier block each time that it comes to the later one. Judged
+  // by the order of the blocks, so it may say no where the answer is yes.
+  bool always_precedes(u32 earlier, u32 later) const;
 
   // What holds when a thread stands at each instruction of the region, in order and with kNothing
   // left out. Threads enter the region with `initial`. At one point, any fact outweighs kNothing.

@@ -9,7 +9,7 @@ namespace {
 
 // gdb stops stepping only at the start of a row, so each place that a thread can jump to has one.
 bool starts_row(const Outline& function, u32 at) {
-  if (at == 0 || at == function.prologue_end) return true;
+  if (at == 0 || at == function.prologue_end || !function.has_flow) return true;
   const ir::SourceLocation& before = function.location_of(at - 1);
   const ir::SourceLocation& here = function.location_of(at);
   return here.line != before.line || here.file != before.file ||

@@ -7,7 +7,8 @@
 namespace margay::gdb::shadow {
 namespace {
 
-// The values of DW_AT_address_class that change what an address means.
+// The values of DW_AT_address_class that matter here.
+constexpr u64 kLocalClass = 6;
 constexpr u64 kParameterClass = 7;
 constexpr u64 kSharedClass = 8;
 
@@ -102,13 +103,15 @@ std::vector<Span> where_whole(std::span<const Home> homes, u64 bytes, Span withi
 
 class Translator {
  public:
-  Translator(const Outline& function, const Source& source, std::unordered_set<Die*>& translated)
+  Translator(Outline& function, const Source& source, std::unordered_set<Die*>& translated)
       : function_(function),
         source_(source),
         layout_(source.frame_layout(function)),
         translated_(translated) {}
 
   std::vector<Home> run(Die& subprogram) {
+    if (function_.prologue_end == 0) function_.prologue_end = parameters_ready(subprogram);
+    layout_.valid.begin = std::max(layout_.valid.begin, function_.prologue_end);
     note_kernel_parameters(subprogram);
     translate_scope(subprogram, {0, function_.size});
     return std::move(homes_);
@@ -120,6 +123,29 @@ class Translator {
     Span span;
     Expression expression;
   };
+
+  // A cubin has no columns to tell a one-line function's prologue from its body.
+  u32 parameters_ready(const Die& subprogram) {
+    u32 ready = 0;
+    u64 bytes_to_copy = 0;
+    for (const Die* parameter : parameters_of(subprogram)) {
+      const std::vector<Claim> claims = claims_of(*parameter, {0, function_.size});
+      if (claims.empty()) continue;
+      const u64 bytes = size_of(parameter->type());
+      if (const std::optional<RegisterName> name = register_in(claims[0].expression)) {
+        const auto spans = where_whole(ptx_register(*name).homes, bytes, claims[0].span);
+        if (!spans.empty()) ready = std::max(ready, spans[0].begin);
+      } else if (address_class(*parameter) == kLocalClass) {
+        bytes_to_copy += bytes;
+      }
+    }
+    for (const Outline::Store& store : function_.first_stores) {
+      if (bytes_to_copy < store.bytes) break;
+      bytes_to_copy -= store.bytes;
+      ready = std::max(ready, store.instruction + 1);
+    }
+    return ready;
+  }
 
   void note_kernel_parameters(const Die& subprogram) {
     const std::vector<ir::Parameter>& parameters = function_.function.parameters;
@@ -193,17 +219,14 @@ class Translator {
       const std::optional<RegisterName> name = register_in(expression);
       std::span<const u32> writers;
       if (name) writers = ptx_register(*name).writers;
-      const auto first = std::ranges::lower_bound(writers, span.begin);
-      const auto last = std::ranges::lower_bound(writers, span.end);
+      const std::span<const u32> inside = within(writers, span);
 
       // Neighbouring claims for one register are merged, which hides all but the first assignment.
-      for (const u32 writer : std::span(first, std::max(first, last))) {
-        events.push_back({writer, true, fact});
-      }
+      for (const u32 writer : inside) events.push_back({writer, true, fact});
       if (!is_lone) {
         events.push_back({span.begin, false, fact});
         region.begin = std::min(region.begin, span.begin);
-      } else if (!name || first != writers.begin() || last != writers.end()) {
+      } else if (!name || inside.size() < writers.size()) {
         initial = fact;
       }
     }
@@ -288,9 +311,9 @@ class Translator {
     return entry->second;
   }
 
-  const Outline& function_;
+  Outline& function_;
   const Source& source_;
-  const FrameLayout layout_;
+  FrameLayout layout_;
   std::unordered_set<Die*>& translated_;
   std::map<const Die*, u32> launch_offsets_;
   std::map<RegisterName, PtxRegister> registers_;

@@ -1,8 +1,8 @@
 #include "gdb/shadow/made_up_dies.h"
 
 #include <map>
-#include <set>
 #include <tuple>
+#include <utility>
 
 #include "gdb/shadow/cpp_name.h"
 #include "gdb/shadow/types.h"
@@ -35,10 +35,10 @@ Die& add_subprogram(Die& unit, DieTree& tree, const std::string& symbol) {
                    {DW_AT_external, Flag{}}});
 }
 
-// Makes the tree of inlined calls from the call sites of each instruction's location.
-class InlinedCalls {
+// Makes a function's scopes from its instructions' locations.
+class Scopes {
  public:
-  InlinedCalls(Die& subprogram, DieTree& tree, const Outline& function, LineTable& lines)
+  Scopes(Die& subprogram, DieTree& tree, const Outline& function, LineTable& lines)
       : subprogram_(subprogram),
         tree_(tree),
         function_(function),
@@ -48,6 +48,7 @@ class InlinedCalls {
   void run() {
     for (u32 at = 0; at < function_.size; ++at) {
       const AddressRange range = function_.range_of({at, at + 1});
+      mark_if_another_copy(at);
       for (Die* call = &scope_of(function_.lines[at].location); call != &subprogram_;
            call = call->parent) {
         RangeList& ranges = ranges_[call];
@@ -63,6 +64,24 @@ class InlinedCalls {
 
  private:
   static constexpr u32 kDeepestInlining = 1000;
+
+  // gdb breaks at a line only once in each scope, but the optimiser makes copies of lines that
+  // threads can reach without passing the first. Each such copy gets a scope of its own.
+  void mark_if_another_copy(u32 at) {
+    if (!function_.lines[at].is_statement) return;
+    Die& scope = scope_of(function_.lines[at].location);
+    const ir::SourceLocation& location = function_.location_of(at);
+    const u32 block = function_.flow.block_of(at);
+    const auto [latest, is_first] = blocks_.try_emplace({&scope, location.file, location.line});
+    const u32 earlier = std::exchange(latest->second, block);
+    if (is_first || function_.flow.always_precedes(earlier, block)) return;
+
+    Die& copy = tree_.add(&scope, DW_TAG_lexical_block,
+                          {{DW_AT_low_pc, Address{function_.address_of(at)}},
+                           {DW_AT_high_pc, Address{function_.address_of(at + 1)}}});
+    // gdb drops a scope that declares nothing.
+    tree_.add(&copy, DW_TAG_typedef, {{DW_AT_name, std::string("<copy of a line>")}});
+  }
 
   Die& scope_of(u32 index, u32 depth = 0) {
     const ir::SourceLocation& location = function_.locations[index];
@@ -98,6 +117,7 @@ class InlinedCalls {
   std::map<std::tuple<Die*, std::string_view, u32, u32>, Die*> calls_;
   std::map<std::string_view, Die*> origins_;
   std::map<Die*, RangeList> ranges_;
+  std::map<std::tuple<Die*, std::string_view, u32>, u32> blocks_;  // The latest for each line.
 };
 
 }  // namespace
@@ -116,11 +136,7 @@ void add_builtins(Die& unit, DieTree& tree) {
       .set(DW_AT_const_value, u64{ir::kWarpSize});
 }
 
-void add_registers(Die& unit, DieTree& tree, std::span<const Outline> functions) {
-  std::set<RegisterName> names;
-  for (const Outline& function : functions) {
-    for (const auto& entry : function.registers) names.insert(entry.first);
-  }
+void add_registers(Die& unit, DieTree& tree, const std::set<RegisterName>& names) {
   std::map<std::string_view, Die*> types;
   for (const RegisterName name : names) {
     const RegisterVariable variable = variable_for(name);
@@ -138,7 +154,7 @@ Die& add_function(Die& unit, DieTree& tree, const Outline& function, LineTable& 
   Die& subprogram = add_subprogram(unit, tree, function.function.name);
   subprogram.set(DW_AT_low_pc, Address{function.range().begin});
   subprogram.set(DW_AT_high_pc, Address{function.range().end});
-  InlinedCalls(subprogram, tree, function, lines).run();
+  Scopes(subprogram, tree, function, lines).run();
   return subprogram;
 }
 

@@ -65,7 +65,7 @@ u32 find_prologue_end(const Outline& outline) {
   return 0;
 }
 
-void note_writers(const ir::Body& body, Outline& outline) {
+void note_writers(const ir::Body& body, bool is_ptx, Outline& outline) {
   std::vector<std::optional<RegisterName>> owners(body.rows);
   for (const ir::Register& known : body.registers) {
     const std::optional<RegisterName> name = parse_register_name(known.name);
@@ -86,9 +86,8 @@ void note_writers(const ir::Body& body, Outline& outline) {
       });
 
       const auto* load = std::get_if<ir::Load>(&op);
-      if (!load || load->address.space != ir::Space::Parameter || at >= outline.prologue_end) {
-        continue;
-      }
+      if (!load || load->address.space != ir::Space::Parameter) continue;
+      if (!is_ptx || at >= outline.prologue_end) continue;
       const ir::Row base = load->address.base.low;
       if (base.bank == ir::Row::Bank::Constants && owner_of(load->results[0])) {
         outline.loaded_parameters[body.constants[base.index] + load->address.offset] =
@@ -98,6 +97,20 @@ void note_writers(const ir::Body& body, Outline& outline) {
   }
 }
 
+std::vector<Outline::Store> find_first_stores(const ir::Body& body) {
+  std::vector<Outline::Store> stores;
+  for (u32 at = 0; at < body.instructions.size(); ++at) {
+    for (const ir::Op& op : body.instructions[at].ops) {
+      const auto* load = std::get_if<ir::Load>(&op);
+      const auto* store = std::get_if<ir::Store>(&op);
+      if (std::holds_alternative<ir::Call>(op)) return stores;
+      if (load && load->address.space == ir::Space::Generic) return stores;
+      if (store && store->address.space == ir::Space::Generic) stores.push_back({at, store->bytes});
+    }
+  }
+  return stores;
+}
+
 }  // namespace
 
 Outline::Outline(const ir::Module& module, ir::FunctionId id, ir::Body body)
@@ -105,6 +118,7 @@ Outline::Outline(const ir::Module& module, ir::FunctionId id, ir::Body body)
       id(id),
       size(body.instructions.size()),
       flow(body),
+      has_flow(std::ranges::any_of(body.instructions, [](auto& it) { return !it.ops.empty(); })),
       lines(lines_of(body, flow)) {
   locations = std::move(body.locations);
   local_variables = std::move(body.local_variables);
@@ -115,7 +129,8 @@ Outline::Outline(const ir::Module& module, ir::FunctionId id, ir::Body body)
   }
   if (module.debug) {
     prologue_end = find_prologue_end(*this);
-    note_writers(body, *this);
+    note_writers(body, module.isa == ir::Isa::Ptx, *this);
+    first_stores = find_first_stores(body);
   }
 }
 

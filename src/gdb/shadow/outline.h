@@ -29,6 +29,7 @@ struct Outline {
   u32 size;
   u64 address = 0;
   FlowGraph flow;
+  bool has_flow;  // Not if the body came without operations.
 
   std::vector<ir::SourceLocation> locations;
   std::vector<Line> lines;  // One for each instruction, or none at all.
@@ -37,8 +38,15 @@ struct Outline {
   std::map<RegisterName, Register> registers;
   std::vector<ir::LocalVariable> local_variables;
 
-  // A kernel's parameters that it loads once and keeps in a register, by offset.
+  // A kernel's parameters that it loads once and keeps in a PTX register, by offset.
   std::map<u64, RegisterName> loaded_parameters;
+
+  // The stores that come before any load or call, among which are the copies of parameters.
+  struct Store {
+    u32 instruction;
+    u32 bytes;
+  };
+  std::vector<Store> first_stores;
 
   u64 address_of(u32 instruction) const { return address + u64{instruction} * kInstructionBytes; }
   AddressRange range_of(Span span) const { return {address_of(span.begin), address_of(span.end)}; }

@@ -45,6 +45,14 @@ class PtxSource final : public Source {
     return all;
   }
 
+  std::set<RegisterName> register_names(std::span<const Outline> functions) const override {
+    std::set<RegisterName> names;
+    for (const Outline& function : functions) {
+      for (const auto& entry : function.registers) names.insert(entry.first);
+    }
+    return names;
+  }
+
   PtxRegister ptx_register(const Outline& function, RegisterName name) const override {
     const auto found = function.registers.find(name);
     if (found == function.registers.end()) return {};
@@ -52,8 +60,10 @@ class PtxSource final : public Source {
   }
 
   FrameLayout frame_layout(const Outline& function) const override {
-    return {.valid = {function.prologue_end, function.size}};
+    return {.valid = {0, function.size}};
   }
+
+  Unwinding unwinding(ir::FunctionId /*function*/) const override { return {}; }
 
  private:
   Symbols symbols_of(const ptx::DebugData& text, ModuleNumber number,

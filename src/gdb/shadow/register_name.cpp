@@ -33,21 +33,27 @@ constexpr std::array<Family, 12> kFamilies{{
 
 constexpr u32 kFamilySize = kFrameBytes / kRegisterCellBytes / 16;
 
-}  // namespace
-
-std::optional<RegisterName> parse_register_name(std::string_view name) {
-  const std::string_view letters = name.substr(0, name.find_first_of("0123456789"));
+std::optional<RegisterName> name_in(std::string_view letters, std::optional<u32> number) {
   const auto* family = std::ranges::find_if(kFamilies, [&](const Family& candidate) {
     return letters == candidate.ptx || letters == candidate.upper_case;
   });
-  if (family == kFamilies.end() || family->is_numbered == (letters == name)) return std::nullopt;
+  if (family == kFamilies.end() || family->is_numbered != number.has_value()) return std::nullopt;
+  if (number >= kFamilySize) return std::nullopt;
+  return RegisterName((family - kFamilies.begin()) * kFamilySize + number.value_or(0));
+}
 
+}  // namespace
+
+std::optional<RegisterName> register_named(std::string_view family, u32 number) {
+  return name_in(family, number);
+}
+
+std::optional<RegisterName> parse_register_name(std::string_view name) {
+  const std::string_view letters = name.substr(0, name.find_first_of("0123456789"));
+  if (letters == name) return name_in(letters, std::nullopt);
   u32 number = 0;
-  if (family->is_numbered) {
-    const auto [end, error] = std::from_chars(name.begin() + letters.size(), name.end(), number);
-    if (error != std::errc() || end != name.end() || number >= kFamilySize) return std::nullopt;
-  }
-  return RegisterName{static_cast<u32>(family - kFamilies.begin()) * kFamilySize + number};
+  const auto [end, error] = std::from_chars(name.begin() + letters.size(), name.end(), number);
+  return error == std::errc() && end == name.end() ? name_in(letters, number) : std::nullopt;
 }
 
 RegisterVariable variable_for(RegisterName name) {

@@ -13,6 +13,10 @@ namespace margay::gdb::shadow {
 enum class RegisterName : u32 {};
 
 std::optional<RegisterName> parse_register_name(std::string_view name);
+std::optional<RegisterName> register_named(std::string_view family, u32 number);
+
+// The R registers' names are their numbers.
+inline constexpr RegisterName kStackPointer{1};
 
 // The variable that shows a register in gdb.
 struct RegisterVariable {

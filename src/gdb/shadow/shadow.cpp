@@ -8,7 +8,7 @@ namespace margay::gdb::shadow {
 namespace {
 
 // Part of every shadow's name. Change it with anything that changes what a shadow holds.
-constexpr std::string_view kFormat = "shadow 1";
+constexpr std::string_view kFormat = "shadow 2";
 
 // Never zero, which is kIdlePc's.
 ModuleNumber number_from(const std::string& key) {
@@ -42,15 +42,12 @@ Shadow::Shadow(const ir::Module& module) try {
   const binary::ElfFile elf(entry_->contents);
   functions_ = table<FunctionRecord>(elf, kFunctionsSection);
   homes_ = table<Home>(elf, kHomesSection);
+  saves_ = table<Save>(elf, kSavesSection);
   if (functions_.size() != module.functions.size()) {
     throw Error("{} is from another version of margay; remove it", file_.path);
   }
 } catch (const Error& error) {
   throw Error("cannot describe {} to gdb: {}", module.name, error.what());
-}
-
-std::span<const Home> Shadow::homes(ir::FunctionId function) const {
-  return homes_.subspan(functions_[function].first_home, functions_[function].homes);
 }
 
 }  // namespace margay::gdb::shadow

@@ -16,13 +16,15 @@ class Shadow {
 
   const ShadowFile& file() const { return file_; }
   std::span<const FunctionRecord> functions() const { return functions_; }
-  std::span<const Home> homes(ir::FunctionId function) const;
+  std::span<const Home> homes() const { return homes_; }
+  std::span<const Save> saves() const { return saves_; }
 
  private:
   ShadowFile file_;
   std::optional<Cache::Entry> entry_;
   std::span<const FunctionRecord> functions_;
   std::span<const Home> homes_;
+  std::span<const Save> saves_;
 };
 
 }  // namespace margay::gdb::shadow

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -23,6 +24,12 @@ struct FrameLayout {
   Span valid;              // Where that pointer is the function's own.
 };
 
+// How to find a caller's registers, where calls share them.
+struct Unwinding {
+  std::vector<Save> saves;
+  RegisterSet preserved;
+};
+
 // All that the translation needs to know of PTX or of cubins.
 class Source {
  public:
@@ -40,11 +47,14 @@ class Source {
   virtual std::vector<DebugSections> debug_sections(ModuleNumber number,
                                                     std::span<const Outline> functions) const = 0;
 
+  virtual std::set<RegisterName> register_names(std::span<const Outline> functions) const = 0;
   virtual PtxRegister ptx_register(const Outline& function, RegisterName name) const = 0;
   virtual FrameLayout frame_layout(const Outline& function) const = 0;
+  virtual Unwinding unwinding(ir::FunctionId function) const = 0;
 };
 
 // The module must outlive its source.
 std::unique_ptr<Source> ptx_source(const ir::Module& module);
+std::unique_ptr<Source> cubin_source(const ir::Module& module);
 
 }  // namespace margay::gdb::shadow

@@ -69,7 +69,7 @@ class Translation {
     is_described_.resize(functions_.size());
   }
 
-  const Outline* function_at(u64 address) const {
+  Outline* function_at(u64 address) {
     const auto found = std::ranges::lower_bound(functions_, address, {}, &Outline::address);
     return found != functions_.end() && found->address == address ? &*found : nullptr;
   }
@@ -82,7 +82,7 @@ class Translation {
       const auto* entry = die->find<Address>(DW_AT_low_pc);
       if (die->tag != DW_TAG_subprogram || !entry) continue;
       // Of a function that several units define, the linker keeps one copy.
-      const Outline* function = function_at(static_cast<u64>(*entry));
+      Outline* function = function_at(static_cast<u64>(*entry));
       if (function && !is_described_[function->id]) {
         die->set(DW_AT_high_pc, Address{function->range().end});
         unit.definitions.push_back({function, die});
@@ -108,7 +108,7 @@ class Translation {
           {&new_unit(first == functions_.end() ? "<device code>" : first->location_of(0).file)});
     }
     Unit& unit = units_.front();
-    for (const Outline& function : functions_) {
+    for (Outline& function : functions_) {
       if (is_described_[function.id] || function.lines.empty()) continue;
       unit.definitions.push_back(
           {&function, &add_function(*unit.root, tree_, function, unit.lines)});
@@ -150,7 +150,7 @@ class Translation {
 
     // In a unit of their own, so that they are not listed with a function's globals.
     Die& registers = new_unit("<device registers>");
-    add_registers(registers, tree_, functions_);
+    add_registers(registers, tree_, source_.register_names(functions_));
     dies.add_unit(registers);
 
     dies.finish(elf_);
@@ -164,9 +164,16 @@ class Translation {
     }
     ByteWriter records;
     ByteWriter homes;
+    ByteWriter saves;
     for (const Outline& function : functions_) {
-      FunctionRecord record{static_cast<u32>(function.address), function.size,
-                            static_cast<u32>(homes.size() / sizeof(Home))};
+      const Unwinding unwinding = source_.unwinding(function.id);
+      FunctionRecord record{.offset = static_cast<u32>(function.address),
+                            .instructions = function.size,
+                            .first_home = static_cast<u32>(homes.size() / sizeof(Home)),
+                            .first_save = static_cast<u32>(saves.size() / sizeof(Save)),
+                            .saves = static_cast<u32>(unwinding.saves.size()),
+                            .preserved = unwinding.preserved};
+      for (const Save& save : unwinding.saves) saves.put<Save>(save);
       if (const Definition* definition = definitions[function.id]) {
         for (const Home& home : definition->homes) homes.put<Home>(home);
         record.homes = definition->homes.size();
@@ -176,6 +183,7 @@ class Translation {
     }
     elf_.add_section(kFunctionsSection, records.bytes());
     elf_.add_section(kHomesSection, homes.bytes());
+    elf_.add_section(kSavesSection, saves.bytes());
   }
 
   const ir::Module& module_;
