@@ -88,11 +88,14 @@ complete_sysroot() {
 
 wrap_sysroot_tools() {
   local tool libraries=LD_LIBRARY_PATH=$sysroot/usr/lib/$triplet
+  local unpacked=(env "$libraries" "PATH=$sysroot/usr/bin:/usr/bin:/bin")
   for tool in gcc g++ "clang-$llvm" "clang++-$llvm"; do
-    wrap "$tool" env "$libraries" "PATH=$sysroot/usr/bin:/usr/bin:/bin" "$tool" "--sysroot=$sysroot"
+    wrap "$tool" "${unpacked[@]}" "$tool" "--sysroot=$sysroot"
   done
+  wrap "clang-tidy-$llvm" "${unpacked[@]}" "clang-tidy-$llvm" "--extra-arg=--sysroot=$sysroot"
   for tool in gdb gdbserver; do
-    if [[ -x $sysroot/usr/bin/$tool ]]; then wrap "$tool" env "$libraries" "$sysroot/usr/bin/$tool"; fi
+    [[ -x $sysroot/usr/bin/$tool ]] || continue
+    wrap "$tool" env "$libraries" "$sysroot/usr/bin/$tool"
   done
 }
 
@@ -154,7 +157,9 @@ set_up_cuda() {
       export PATH=$PATH:$home/bin
     fi
   done
-  command -v nvcc >/dev/null || once nvcc install_cuda_packages "${cuda_compiler_packages[@]}"
+  # Debian 12's own toolkit is CUDA 11, which is too old.
+  [[ $(nvcc --version 2>&1) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)) ||
+    once nvcc install_cuda_packages "${cuda_compiler_packages[@]}"
   { command -v nvdisasm && command -v cuobjdump; } >/dev/null ||
     once nvdisasm install_cuda_packages "${cuda_binary_tool_packages[@]}"
   if [[ -x $deps/cuda/bin/nvcc ]]; then export CUDA_HOME=$deps/cuda; fi
