@@ -21,7 +21,7 @@ struct NamedCheck {
 
 constexpr NamedCheck kChecks[] = {
     {"memory", &Checks::memory}, {"sync", &Checks::sync}, {"api", &Checks::api}, {"race", nullptr},
-    {"uninit", nullptr},         {"leak", nullptr},       {"nan", nullptr},
+    {"uninit", nullptr},         {"leak", &Checks::leak}, {"nan", nullptr},
 };
 
 std::string check_names() {

@@ -13,8 +13,8 @@ namespace margay::device {
 struct FailedCall {
   Caller caller;
   const Refusal& refusal;
-  std::string_view status_name;  // As that API spells it.
-  bool unseen;                   // Its status goes nowhere, as that of <<<>>> does.
+  std::string_view status_name;  // As that API spells it. Empty if the call had already returned.
+  bool unseen = false;           // Its status goes nowhere, as that of <<<>>> does.
 };
 
 // Hears what the device does. Checkers and traces are listeners.
@@ -22,7 +22,7 @@ class Listener {
  public:
   virtual ~Listener() = default;
 
-  // On whichever thread needed or released the module. None of its code is running.
+  // The first is on the thread that needed the module, and the second on the engine thread.
   virtual void module_loaded(Module& /*module*/) {}
   virtual void module_unloading(Module& /*module*/) {}
 
@@ -36,16 +36,17 @@ class Listener {
 
   // On the program's threads.
   virtual void call_failed(const FailedCall& /*call*/) {}
-  virtual void status_retrieved(Status /*status*/) {}  // As by cudaGetLastError.
-  virtual void exiting() {}                            // The device has done all that it will.
+  virtual void last_error_read(std::string_view /*status_name*/) {}
+  virtual void exiting() {}  // The device has done all that it will.
 };
 
 // A debugger: the one listener that may also take control. Under a supervisor, grids run on the
 // engine thread alone, which holds no lock while it is in any of these.
 class Supervisor : public Listener {
  public:
-  // On the host thread, before the launch is queued. True makes that thread wait for the launch
-  // to end, as stepping into a kernel needs.
+  // On the host thread, before the launch is queued. True makes that thread wait, as stepping into
+  // a kernel needs, until the launch ends or the device needs the host: some turn ends unfinished,
+  // or nothing is ready.
   virtual bool holds_caller(const Function& /*function*/) { return false; }
 
   // In place of launch.advance(), which it may call as often as it likes. After Stalled, Paused or

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -37,7 +38,7 @@ class Module : public std::enable_shared_from_this<Module> {
   const std::string& host_object() const { return host_object_; }  // The path of its file.
   const binary::RegisteredFatbin& fatbin() const { return fatbin_; }
 
-  bool is_loaded() const;
+  bool is_loaded() const { return loaded_; }
 
   // These load the module. They throw Refusal if it has no code for the device or lacks the name,
   // and Error if margay cannot run the code that it has.
@@ -54,7 +55,8 @@ class Module : public std::enable_shared_from_this<Module> {
   std::string host_object_;
   binary::RegisteredFatbin fatbin_;
 
-  mutable std::recursive_mutex mutex_;
+  std::recursive_mutex mutex_;
+  std::atomic<bool> loaded_ = false;
   std::unique_ptr<machine::Program> program_;
   std::map<std::string, Function> functions_;
 };

@@ -25,6 +25,7 @@ enum class Status : u32 {
   InvalidDevice = 101,
   NoCodeForDevice = 209,
   UnsupportedLimit = 215,
+  PeerAccessUnsupported = 217,
   InvalidHandle = 400,
   IllegalState = 401,
   NotReady = 600,
@@ -36,7 +37,6 @@ enum class Status : u32 {
   NotRegistered = 713,
   IllegalInstruction = 715,
   MisalignedAddress = 716,
-  InvalidPc = 718,
   LaunchFailed = 719,
   NotPermitted = 800,
   CaptureUnsupported = 900,
@@ -47,6 +47,8 @@ enum class Status : u32 {
   CaptureIsolation = 905,
   CaptureImplicit = 906,
   CapturedEvent = 907,
+  CaptureWrongThread = 908,
+  InvalidClusterSize = 912,
 };
 
 // Memory that a call was asked to use and could not.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "device/stall.h"
 #include "device/work.h"
 
 namespace margay::device {
@@ -27,8 +28,9 @@ struct Operation {
 
   u64 ticket = 0;                  // Of the operations that are ready, the lowest goes next.
   std::unique_ptr<Launch> launch;  // Once a kernel call has started.
-  u64 stalled_in = 0;              // The engine's epoch when the launch last stalled.
-  bool handed_over = false;        // A host call that its thread has been given.
+  StallWatch stalls;
+  u64 stalled_in = 0;        // The engine's epoch when the launch last stalled.
+  bool handed_over = false;  // A host call that its thread has been given.
 };
 
 struct Stream : std::enable_shared_from_this<Stream> {
@@ -48,7 +50,7 @@ struct Stream : std::enable_shared_from_this<Stream> {
   std::deque<Operation> queue;
   std::atomic<u64> done = 0;
 
-  // While work is captured rather than run: the nodes that the next one will follow.
+  // Under the lock of Streams. While work is captured, the nodes that the next one will follow.
   std::shared_ptr<Capture> capture;
   std::vector<size_t> frontier;
 };

@@ -22,8 +22,9 @@ struct Caller {
 };
 
 struct KernelCall {
-  const Function* function = nullptr;
-  machine::Launch launch;  // Its id is given as it starts.
+  std::shared_ptr<Module> module;
+  const Function* function = nullptr;  // Good while the module stays loaded.
+  machine::Launch launch;              // Its id is given as it starts.
 };
 
 // Rows of bytes, stacked in slices.
@@ -46,7 +47,7 @@ struct Copy {
   Region to;
   Region from;
   Extent extent;
-  std::shared_ptr<const std::byte[]> staged;  // A pageable source, packed, as it was at the call.
+  std::vector<std::byte> staged;  // A pageable source, packed, as it was at the call.
 };
 
 struct Fill {
@@ -58,6 +59,7 @@ struct Fill {
 // The program's own function. It runs on a thread kept for those.
 struct HostCall {
   std::function<void()> function;
+  bool even_after_fault = false;
 };
 
 // The model's own business, such as a free, which is done while no grid is advancing. Unlike the

@@ -15,6 +15,7 @@ void for_each_field(auto& options, const auto& visit) {
   visit("MARGAY_RUN_CHECK_MEMORY", options.checks.memory);
   visit("MARGAY_RUN_CHECK_SYNC", options.checks.sync);
   visit("MARGAY_RUN_CHECK_API", options.checks.api);
+  visit("MARGAY_RUN_CHECK_LEAK", options.checks.leak);
   visit("MARGAY_RUN_KERNEL", options.kernel);
   visit("MARGAY_RUN_THREADS", options.threads);
   visit("MARGAY_RUN_SEED", options.seed);

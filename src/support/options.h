@@ -17,6 +17,7 @@ struct Checks {
   bool memory = true;
   bool sync = true;
   bool api = true;
+  bool leak = false;
 };
 
 // Launches count from 1, among those that the kernel filter lets through.
