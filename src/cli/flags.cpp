@@ -5,6 +5,7 @@
 #include <limits>
 #include <sstream>
 
+#include "device/description.h"
 #include "support/error.h"
 #include "support/kernel_filter.h"
 
@@ -64,7 +65,7 @@ void set_arch(Invocation& invocation, std::string_view name) {
   if (!name.starts_with("sm_")) throw Error("name an architecture, such as sm_90");
   name.remove_prefix(3);
   if (name.ends_with('a') || name.ends_with('f')) name.remove_suffix(1);
-  invocation.options.arch = parse_number(name, 10, 999);
+  invocation.options.arch = device::describe(parse_number(name, 10, 999)).arch;
 }
 
 void set_kernel(Invocation& invocation, std::string_view pattern) {
