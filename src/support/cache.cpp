@@ -20,7 +20,8 @@
 namespace margay {
 namespace {
 
-constexpr std::time_t kSecondsKept = std::time_t{30} * 24 * 60 * 60;
+constexpr std::time_t kDay = std::time_t{24} * 60 * 60;
+constexpr std::time_t kSecondsKept = 30 * kDay;
 constexpr const char* kRemedy = "set XDG_CACHE_HOME to a folder that you can write to";
 
 std::filesystem::path cache_home() {
@@ -83,13 +84,18 @@ void Cache::store(std::string_view entry, std::span<const u8> contents) const {
 }
 
 void Cache::remove_unused() const {
-  const std::time_t oldest = std::time(nullptr) - kSecondsKept;
+  const std::time_t now = std::time(nullptr);
+  const std::string stamp = path_of("swept");
+  struct stat status{};
+  if (stat(stamp.c_str(), &status) == 0 && status.st_mtime > now - kDay) return;
+
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
-    struct stat status {};
     const char* path = entry.path().c_str();
-    if (stat(path, &status) == 0 && status.st_atime < oldest) unlink(path);
+    if (stat(path, &status) == 0 && status.st_atime < now - kSecondsKept) unlink(path);
   }
+  const int fd = open(stamp.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (fd >= 0) close(fd);
 }
 
 std::string cache_key(std::span<const std::string_view> parts) {

@@ -28,7 +28,7 @@ class Cache {
   // Nothing if the entry is absent or damaged.
   std::optional<Entry> find(std::string_view entry) const;
 
-  // Also removes the entries that have not been used for a month. Throws, naming the path.
+  // Throws, naming the path. About once a day, removes the entries not used for a month.
   void store(std::string_view entry, std::span<const u8> contents) const;
 
  private:

@@ -36,6 +36,11 @@ class AddressSpace {
 
   u64 address_of(machine::Pc pc) const;
 
+  // The instruction at which a breakpoint on the function goes.
+  u32 prologue_end(const machine::Code& code) const {
+    return shadows_.of(code).record.prologue_end;
+  }
+
   // The instruction that holds the address, in each program with that code: there are two if a
   // module is loaded twice. Lowers the function if need be.
   struct Instruction {

@@ -43,7 +43,8 @@ struct FunctionRecord {
   u32 first_save;
   u32 saves;
   RegisterSet preserved;  // Those that have the caller's value wherever they have no Save.
-  u64 returns_class;      // gdb then wants the result's address, and not its bytes.
+  u32 prologue_end;
+  u32 returns_class;  // gdb then wants the result's address, and not its bytes.
 
   bool preserves(RegisterName name) const {
     return static_cast<u32>(name) < preserved.size() && preserved[static_cast<u32>(name)];

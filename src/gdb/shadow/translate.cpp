@@ -172,7 +172,8 @@ class Translation {
                             .first_home = static_cast<u32>(homes.size() / sizeof(Home)),
                             .first_save = static_cast<u32>(saves.size() / sizeof(Save)),
                             .saves = static_cast<u32>(unwinding.saves.size()),
-                            .preserved = unwinding.preserved};
+                            .preserved = unwinding.preserved,
+                            .prologue_end = function.prologue_end};
       for (const Save& save : unwinding.saves) saves.put<Save>(save);
       if (const Definition* definition = definitions[function.id]) {
         for (const Home& home : definition->homes) homes.put<Home>(home);
