@@ -5,6 +5,7 @@
 #include <set>
 
 #include "debug/inspect.h"
+#include "ir/flow.h"
 #include "support/demangle.h"
 
 namespace margay::debug {
@@ -58,19 +59,6 @@ std::vector<Copy> copies_of(const machine::Code& code, Matches matches) {
   return copies;
 }
 
-std::vector<u32> successors(const ir::Body& body, u32 at) {
-  const ir::Instruction& instruction = body.instructions[at];
-  if (instruction.ops.empty()) return {at + 1};
-  const ir::Op& last = instruction.ops.back();
-  std::vector<u32> next;
-  if (const auto* jump = std::get_if<ir::Jump>(&last)) next = {jump->target};
-  if (const auto* table = std::get_if<ir::JumpTable>(&last)) next = table->targets;
-  const bool leaves = !next.empty() || std::holds_alternative<ir::Return>(last) ||
-                      std::holds_alternative<ir::Exit>(last);
-  if (instruction.guard || !leaves) next.push_back(at + 1);
-  return next;
-}
-
 // Instructions [first, last], entered at the first.
 struct Stretch {
   u32 first;
@@ -90,7 +78,8 @@ void add_first_arrivals(const ir::Body& body, const Copy& copy, Stretch stretch,
     if (std::ranges::binary_search(copy, at)) {
       arrivals.insert(at);
     } else {
-      for (const u32 next : successors(body, at)) pending.push_back(next);
+      std::ranges::copy(ir::jump_targets(body.instructions[at]), std::back_inserter(pending));
+      if (ir::falls_through(body.instructions[at])) pending.push_back(at + 1);
     }
   }
 }
@@ -101,7 +90,7 @@ std::vector<u32> first_arrivals(const ir::Body& body, const std::vector<Copy>& c
   const auto size = static_cast<u32>(body.instructions.size());
   std::vector<Stretch> stretches{{0, size - 1}};
   for (u32 at = 0; on_every_trip && at < size; ++at) {
-    for (const u32 next : successors(body, at)) {
+    for (const u32 next : ir::jump_targets(body.instructions[at])) {
       if (next <= at) stretches.push_back({next, at});
     }
   }

@@ -3,11 +3,15 @@
 #include "api/startup.h"
 
 #include "checks/checks.h"
+#include "console/attach.h"
 
 namespace margay::inject {
 namespace {
 
-void equip(device::Device& device) { checks::install(device); }
+void equip(device::Device& device) {
+  checks::install(device);
+  console::attach(device);
+}
 
 [[gnu::constructor]] void on_load() { api::on_device_created(equip); }
 
