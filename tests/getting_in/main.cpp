@@ -1,6 +1,9 @@
 extern "C" void print_square(int n);
 
-// Named like one of cudart's functions, but the program's own.
-extern "C" [[gnu::noinline]] int cudaFavouriteNumber() { return 7; }
+// The program's own functions: one is named like cudart's, and the other exactly as one of them.
+extern "C" {
+int cudaFavouriteNumber() { return 6; }
+static int cudaGetDevice() { return 1; }
+}
 
-int main() { print_square(cudaFavouriteNumber()); }
+int main() { print_square(cudaFavouriteNumber() + cudaGetDevice()); }

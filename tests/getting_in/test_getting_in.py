@@ -151,6 +151,20 @@ def test_stripped_plugin_is_refused_without_losing_output(margay, plugin_host, l
     assert result.stdout == "started\n"
 
 
+def test_stripped_runtime_without_device_code_is_refused(margay, nvcc):
+    flags = ["-DFUNCTION=cudaMemGetInfo", "--no-device-link", "-Xlinker=-s"]
+    result = margay.run(nvcc("calls.cpp", *flags))
+    assert_refused(result, "calls", "stripped")
+    assert result.stdout == "before\n"
+
+
+def test_program_linked_to_the_driver_is_refused(margay, nvcc):
+    driver = nvcc(
+        "squares.cu", "-shared", "-Xcompiler=-fPIC", "-Xlinker=-soname,libcuda.so.1", output="d.so"
+    )
+    assert_refused(margay.run(nvcc("main.cpp", driver)), "driver API", "-lcuda")
+
+
 def test_fully_static_program_is_refused(margay, program):
     assert_refused(margay.run(program("-Xcompiler=-static")), "statically", "-static")
 

@@ -22,5 +22,5 @@ def first_place_after(heading, text):
 @pytest.mark.parametrize("way", ["plain", "template", "unmangled", "call", "inlined"])
 def test_launch_and_allocation_lines_come_first(margay, nvcc, way, optimisation):
     result = margay.run(nvcc(SOURCE, "-g", "-lineinfo", optimisation), args=[way])
-    assert first_place_after("launched", result.stderr) == place_of(f"launch: {way}")
+    assert first_place_after("in launch", result.stderr) == place_of(f"launch: {way}")
     assert first_place_after("allocated", result.stderr) == place_of("allocation")

@@ -16,7 +16,8 @@
 namespace margay::inject {
 namespace {
 
-constexpr std::string_view kRegistersKernels = "__cudaRegisterFatBinary";
+constexpr std::string_view kDriver = "libcuda.so.1";
+constexpr std::string_view kUsedForEveryFatbin = "__cudaUnregisterFatBinary";
 constexpr std::string_view kOnlyInRealCudart = "cudaGetExportTable";  // Not in the emulator.
 constexpr std::string_view kGoneSinceCuda12 = "__cudaRegisterTexture";
 constexpr std::string_view kGoneSinceCuda13 = "cudaGetDeviceProperties_v2";
@@ -56,17 +57,22 @@ void redirect(const LoadedObject& object) {
   redirect_cudart(object, *shim);
 }
 
+[[noreturn]] void refuse_stripped(const LoadedObject& object) {
+  refuse(
+      Text("%s is stripped, so margay cannot reach the CUDA runtime inside it; keep its "
+           "symbols, or link it with -cudart shared",
+           object.name()));
+}
+
 void admit(const LoadedObject& object) {
   const binary::ElfFile& elf = object.elf();
   if (is_shim(object) || is_closed_library(object)) return;
-  if (defines(object.symbols(), kRegistersKernels) &&
+  if (defines(object.symbols(), kUsedForEveryFatbin) &&
       defines(object.symbols(), kOnlyInRealCudart)) {
     redirect(object);
-  } else if (elf.section(".nvFatBinSegment") && !elf.symbols(SHT_DYNSYM).find(kRegistersKernels)) {
-    refuse(
-        Text("%s has device code but is stripped, so margay cannot find the CUDA runtime in "
-             "it; keep its symbols, or link it with -cudart shared",
-             object.name()));
+  } else if (elf.section(".nvFatBinSegment") &&
+             !elf.symbols(SHT_DYNSYM).find(kUsedForEveryFatbin)) {
+    refuse_stripped(object);
   }
 }
 
@@ -79,12 +85,22 @@ void admit_all_before(const link_map& first, const link_map* end) {
 
 // Later, a plug-in that needs a missing driver just fails to load, which its host may expect.
 void refuse_driver_at_start(const LoadedObject& object) {
-  if (!program_has_started() && object.elf().needs_library("libcuda.so.1")) {
+  if (!program_has_started() && object.elf().needs_library(kDriver)) {
     refuse(
         Text("%s is linked to the CUDA driver API, which margay does not emulate yet; if it "
              "uses only the runtime API, link it without -lcuda",
              object.name()));
   }
+}
+
+// A stripped cudart with no device code beside it is not seen until it looks for the driver.
+void refuse_if_hidden_cudart(const link_map& seeker) {
+  constexpr std::string_view kTellTale = "cudaErrorInsufficientDriver";
+  const auto object = LoadedObject::open(seeker);
+  if (!object || !object->is_stripped() || is_closed_library(*object)) return;
+  const Elf64_Shdr* section = object->elf().section(".rodata");
+  const binary::Bytes constants = section ? object->elf().contents(*section) : binary::Bytes();
+  if (!std::ranges::search(constants, kTellTale).empty()) refuse_stripped(*object);
 }
 
 const link_map& executable_of(const link_map& map) {
@@ -124,6 +140,11 @@ unsigned la_objopen(link_map* map, Lmid_t, uintptr_t* cookie) {
   const unsigned watched_bindings = on_open(*map);
   if (watched_bindings == LA_FLG_BINDTO) *cookie |= kClosedMark;
   return watched_bindings;
+}
+
+char* la_objsearch(const char* name, uintptr_t* seeker, unsigned stage) {
+  if (stage == LA_SER_ORIG && name == kDriver) refuse_if_hidden_cudart(object_of(seeker));
+  return const_cast<char*>(name);
 }
 
 void la_preinit(uintptr_t* cookie) {

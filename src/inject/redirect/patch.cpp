@@ -94,9 +94,34 @@ bool has_room(const Elf64_Sym& entry, const binary::SymbolTable& table) {
          });
 }
 
-void protect(const LoadedObject& object, u8* first, u8* last, int protection) {
-  u8* page = first - (reinterpret_cast<std::uintptr_t>(first) % getpagesize());
-  if (mprotect(page, last + sizeof(Patch) - page, protection) != 0) {
+bool is_named_like_internal(std::string_view name) {
+  return name.starts_with("libcudart_static_") || name.starts_with("__cudart");
+}
+
+// From the first function with such a name to the last. Empty if there is none.
+std::span<u8> code_named(const LoadedObject& object, bool (*is_named_so)(std::string_view)) {
+  const binary::SymbolTable table = object.symbols();
+  u8* begin = nullptr;
+  u8* end = nullptr;
+  for (const Elf64_Sym& symbol : table.symbols) {
+    if (!is_defined_function(symbol) || !is_named_so(table.name(symbol))) continue;
+    u8* function = object.address_of(symbol);
+    begin = begin ? std::min(begin, function) : function;
+    end = std::max(end, function + std::max(symbol.st_size, sizeof(Patch)));
+  }
+  return {begin, end};
+}
+
+// A static cudart is one stretch of code, with its entry points amid its internal functions.
+// Outside it, even a function with an entry point's very name is the program's own.
+std::span<u8> code_of_cudart(const LoadedObject& object) {
+  const std::span<u8> code = code_named(object, is_named_like_internal);
+  return code.empty() ? code_named(object, is_named_like_entry) : code;
+}
+
+void protect(const LoadedObject& object, std::span<u8> code, int protection) {
+  const size_t into_page = reinterpret_cast<std::uintptr_t>(code.data()) % getpagesize();
+  if (mprotect(code.data() - into_page, code.size() + into_page, protection) != 0) {
     refuse(Text("cannot redirect the CUDA runtime in %s: %s; link it with -cudart shared",
                 object.name(), std::strerror(errno)));
   }
@@ -107,37 +132,26 @@ void protect(const LoadedObject& object, u8* first, u8* last, int protection) {
 void redirect_cudart(const LoadedObject& object, const LoadedObject& shim) {
   const Targets targets(shim);
   const binary::SymbolTable table = object.symbols();
-  const auto for_each_candidate = [&](const auto& visit) {
-    for (const Elf64_Sym& symbol : table.symbols) {
-      if (is_defined_function(symbol) && is_named_like_entry(table.name(symbol))) {
-        visit(symbol, object.address_of(symbol), targets.find(table.name(symbol)));
-      }
+  const std::span<u8> code = code_of_cudart(object);
+
+  protect(object, code, PROT_READ | PROT_WRITE);
+  for (const Elf64_Sym& symbol : table.symbols) {
+    u8* entry = object.address_of(symbol);
+    if (!is_defined_function(symbol) || entry < code.data() || entry >= code.data() + code.size() ||
+        !is_named_like_entry(table.name(symbol))) {
+      continue;
     }
-  };
-
-  // cudart is one stretch of code. Outside it, a name such as cudaCheck is the user's own.
-  u8* first = nullptr;
-  u8* last = nullptr;
-  for_each_candidate([&](const Elf64_Sym&, u8* entry, const void* target) {
-    if (!target) return;
-    first = first ? std::min(first, entry) : entry;
-    last = std::max(last, entry);
-  });
-
-  protect(object, first, last, PROT_READ | PROT_WRITE);
-  for_each_candidate([&](const Elf64_Sym& symbol, u8* entry, const void* target) {
-    if (entry < first || entry > last) return;
     if (!has_room(symbol, table)) {
-      refuse(
-          Text("the CUDA runtime in %s is not laid out as margay expects; link it with "
-               "-cudart shared",
-               object.name()));
+      refuse(Text("the CUDA runtime in %s is not laid out as margay expects; link it with "
+                  "-cudart shared",
+                  object.name()));
     }
+    const void* target = targets.find(table.name(symbol));
     const Patch patch{.opcode = target ? Patch::kJump : Patch::kCall,
                       .target = target ? target : reinterpret_cast<void*>(&unknown_entry)};
     std::memcpy(entry, &patch, sizeof patch);
-  });
-  protect(object, first, last, PROT_READ | PROT_EXEC);
+  }
+  protect(object, code, PROT_READ | PROT_EXEC);
 }
 
 }  // namespace margay::inject
