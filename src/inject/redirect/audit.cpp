@@ -17,8 +17,6 @@ namespace margay::inject {
 namespace {
 
 constexpr std::string_view kDriver = "libcuda.so.1";
-constexpr std::string_view kUsedForEveryFatbin = "__cudaUnregisterFatBinary";
-constexpr std::string_view kOnlyInRealCudart = "cudaGetExportTable";  // Not in the emulator.
 constexpr std::string_view kGoneSinceCuda12 = "__cudaRegisterTexture";
 constexpr std::string_view kGoneSinceCuda13 = "cudaGetDeviceProperties_v2";
 

@@ -98,25 +98,41 @@ bool is_named_like_internal(std::string_view name) {
   return name.starts_with("libcudart_static_") || name.starts_with("__cudart");
 }
 
-// From the first function with such a name to the last. Empty if there is none.
-std::span<u8> code_named(const LoadedObject& object, bool (*is_named_so)(std::string_view)) {
+// cudart's entry points lie amid its internal functions, in one stretch that no other function
+// interrupts. Outside it, even a function with an entry point's very name is the program's own.
+std::span<u8> code_of_cudart(const LoadedObject& object) {
   const binary::SymbolTable table = object.symbols();
-  u8* begin = nullptr;
-  u8* end = nullptr;
-  for (const Elf64_Sym& symbol : table.symbols) {
-    if (!is_defined_function(symbol) || !is_named_so(table.name(symbol))) continue;
-    u8* function = object.address_of(symbol);
-    begin = begin ? std::min(begin, function) : function;
-    end = std::max(end, function + std::max(symbol.st_size, sizeof(Patch)));
-  }
-  return {begin, end};
+  const auto for_each_function = [&](const auto& visit) {
+    for (const Elf64_Sym& symbol : table.symbols) {
+      if (is_defined_function(symbol)) visit(object.address_of(symbol), table.name(symbol));
+    }
+  };
+  u8* const inside = object.address_of(*table.find(kOnlyInRealCudart));
+
+  u8* foreign_before = nullptr;
+  auto* foreign_after = reinterpret_cast<u8*>(UINTPTR_MAX);
+  for_each_function([&](u8* function, std::string_view name) {
+    if (is_named_like_entry(name) || is_named_like_internal(name)) return;
+    if (function < inside) foreign_before = std::max(foreign_before, function);
+    if (function > inside) foreign_after = std::min(foreign_after, function);
+  });
+
+  // NVIDIA's shared library shows only its entry points.
+  const auto is_bound = object.is_stripped() ? is_named_like_entry : is_named_like_internal;
+  u8* first = inside;
+  u8* last = inside;
+  for_each_function([&](u8* function, std::string_view name) {
+    if (function <= foreign_before || function >= foreign_after || !is_bound(name)) return;
+    first = std::min(first, function);
+    last = std::max(last, function);
+  });
+  return {first, last + sizeof(Patch)};
 }
 
-// A static cudart is one stretch of code, with its entry points amid its internal functions.
-// Outside it, even a function with an entry point's very name is the program's own.
-std::span<u8> code_of_cudart(const LoadedObject& object) {
-  const std::span<u8> code = code_named(object, is_named_like_internal);
-  return code.empty() ? code_named(object, is_named_like_entry) : code;
+[[noreturn]] void refuse_layout(const LoadedObject& object) {
+  refuse(
+      Text("the CUDA runtime in %s is not laid out as margay expects; link it with -cudart shared",
+           object.name()));
 }
 
 void protect(const LoadedObject& object, std::span<u8> code, int protection) {
@@ -133,23 +149,20 @@ void redirect_cudart(const LoadedObject& object, const LoadedObject& shim) {
   const Targets targets(shim);
   const binary::SymbolTable table = object.symbols();
   const std::span<u8> code = code_of_cudart(object);
+  const auto in_cudart = [&](const Elf64_Sym& symbol) {
+    return object.address_of(symbol) >= &code.front() && object.address_of(symbol) <= &code.back();
+  };
+  if (!in_cudart(*table.find(kUsedForEveryFatbin))) refuse_layout(object);
 
   protect(object, code, PROT_READ | PROT_WRITE);
   for (const Elf64_Sym& symbol : table.symbols) {
-    u8* entry = object.address_of(symbol);
-    if (!is_defined_function(symbol) || entry < code.data() || entry >= code.data() + code.size() ||
-        !is_named_like_entry(table.name(symbol))) {
-      continue;
-    }
-    if (!has_room(symbol, table)) {
-      refuse(Text("the CUDA runtime in %s is not laid out as margay expects; link it with "
-                  "-cudart shared",
-                  object.name()));
-    }
+    if (!is_defined_function(symbol) || !in_cudart(symbol)) continue;
+    if (!is_named_like_entry(table.name(symbol))) continue;
+    if (!has_room(symbol, table)) refuse_layout(object);
     const void* target = targets.find(table.name(symbol));
     const Patch patch{.opcode = target ? Patch::kJump : Patch::kCall,
                       .target = target ? target : reinterpret_cast<void*>(&unknown_entry)};
-    std::memcpy(entry, &patch, sizeof patch);
+    std::memcpy(object.address_of(symbol), &patch, sizeof patch);
   }
   protect(object, code, PROT_READ | PROT_EXEC);
 }
