@@ -29,8 +29,10 @@ void reset_warp(Warp& warp, u32 index, u32 threads, const Code& code, bool clean
   warp.live = kAllLanes >> (kWarpSize - lanes);
   warp.announced = warp.arrived = warp.long_turns = warp.clock = 0;
   warp.polls = {};
-  warp.paths.assign(1, {warp.live});
-  warp.frames.assign(1, {.code = &code, .lanes = warp.live, .local_end = code.body().local_bytes});
+  warp.paths.resize(1);
+  warp.paths[0] = {warp.live};
+  warp.frames.resize(1);
+  warp.frames[0] = {.code = &code, .lanes = warp.live, .local_end = code.body().local_bytes};
   if (clean) {
     warp.registers.clear();
     warp.local.clear();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "machine/code.h"
@@ -82,5 +84,58 @@ struct Warp {
   const Row& row(const Frame& frame, ir::Row name) const;
   Row& register_row(const Frame& frame, ir::Row name);
 };
+
+// These are inline because they run at every barrier, call and divergent branch.
+
+inline const Path* Warp::next_path() const {
+  if (paths.size() == 1) return paths[0].state == Path::State::Ready ? paths.data() : nullptr;
+
+  // A call finishes before the lanes that did not make it go on.
+  const auto priority = [&](const Path& path) {
+    return std::tuple(path.yielded_at, ~frames[path.frame].depth, path.rank, path.frame);
+  };
+  const Path* next = nullptr;
+  for (const Path& path : paths) {
+    if (path.state != Path::State::Ready) continue;
+    if (next == nullptr || priority(path) < priority(*next)) next = &path;
+  }
+  return next;
+}
+
+inline void Warp::park(const Path& path) {
+  for (Path& other : paths) {
+    if (other.instruction == path.instruction && other.frame == path.frame &&
+        other.state == Path::State::Ready) {
+      other.lanes |= path.lanes;
+      other.rank = std::max(other.rank, path.rank);
+      other.yielded_at = path.yielded_at;
+      return;
+    }
+  }
+  paths.emplace_back() = path;
+}
+
+inline void Warp::park_after(const Path& path) {
+  const u32 next = path.instruction + 1;
+  park({path.lanes, path.frame, next,
+        frames[path.frame].code->ranking().rank_of_edge(path.instruction, next)});
+}
+
+inline Path Warp::take(size_t path) {
+  const Path taken = paths[path];
+  if (path + 1 != paths.size()) paths[path] = paths.back();
+  paths.pop_back();
+  return taken;
+}
+
+inline const Row& Warp::row(const Frame& frame, ir::Row name) const {
+  return name.bank == ir::Row::Bank::Constants ? frame.code->constants()[name.index]
+                                               : registers[frame.first_row + name.index];
+}
+
+inline Row& Warp::register_row(const Frame& frame, ir::Row name) {
+  const bool wanted = name.bank == ir::Row::Bank::Registers;
+  return registers[frame.first_row + (wanted ? name.index : frame.code->rows() - 1)];
+}
 
 }  // namespace margay::machine

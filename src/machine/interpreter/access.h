@@ -9,6 +9,33 @@ namespace margay::machine {
 
 void prepare_address(StepBuilder& step, const ir::Address& address);
 
+// The quickest way, for lanes whose addresses are `stride` apart: where lane 0's bytes are kept.
+// Null unless all 32, active or not, would be in bounds.
+template <ir::Space space, u32 bytes, u32 stride>
+[[gnu::always_inline]] inline std::byte* line_up(Context& context, const Step& step, bool writes) {
+  constexpr u32 kReach = (kWarpSize - 1) * stride;
+  const Row& low = context.input(step.slots[0]);
+  const u32 first = first_lane(context.lanes);
+  const u32 last = std::bit_width(context.lanes) - 1;
+  const u32 start = low[first] - first * stride;
+  if (low[last] != start + last * stride || start > ~kReach) return nullptr;
+
+  Words amiss = (words_of(low) - kLaneNumbers * stride) ^ start;
+  u64 address = start + static_cast<u32>(step.immediate);
+  if constexpr (ir::window_of(space) == 0) {
+    const Row& high = context.input(step.slots[1]);
+    amiss |= words_of(high) ^ high[first];
+    address = (u64{high[first]} << 32 | start) + step.immediate;
+  }
+  if (!all_zero(amiss) && (context.lanes & ~lanes_where(amiss == 0)) != 0) return nullptr;
+
+  const Region region =
+      region_at(context.grid, *context.block, *context.warp, context.frame(), space, address);
+  const bool allowed = address % bytes == 0 && region.contains(address, kReach + bytes) &&
+                       (!writes || region.writable);
+  return allowed ? Place{space, address}.in(region, 0) : nullptr;
+}
+
 // The quick way, for a warp whose lanes all fall in one region.
 struct Spread {
   std::byte* origin;

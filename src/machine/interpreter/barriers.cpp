@@ -17,6 +17,15 @@ u32 outcome(Kind kind, const BarrierState& barrier) {
   }
 }
 
+void hand_out_votes(Warp& warp, const BarrierState& barrier) {
+  for (const Path& path : warp.paths) {
+    if (path.state != Path::State::AtBarrier) continue;
+    const auto& op = waiting_at<ir::Barrier>(warp, path);
+    assign(warp.register_row(warp.frames[path.frame], op.result), outcome(op.kind, barrier),
+           path.lanes);
+  }
+}
+
 bool waits_at(const Path& path, u32 id) {
   return path.state == Path::State::AtBarrier && path.barrier == id;
 }
@@ -42,13 +51,8 @@ void release_if_complete(Context& context, u32 id) {
   for (Warp& warp : block.warps) {
     if ((warp.arrived & barrier_bit(id)) == 0) continue;
     warp.arrived &= ~barrier_bit(id);
-    release_paths(warp, id, [&](const Path& path) {
-      if (barrier.voters == 0) return true;
-      const auto& op = waiting_at<ir::Barrier>(warp, path);
-      assign(warp.register_row(warp.frames[path.frame], op.result), outcome(op.kind, barrier),
-             path.lanes);
-      return true;
-    });
+    if (barrier.voters != 0) hand_out_votes(warp, barrier);
+    release_paths(warp, id, [](const Path&) { return true; });
   }
   barrier = {};
   block.barriers_in_use &= ~barrier_bit(id);

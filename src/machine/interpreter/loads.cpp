@@ -40,99 +40,98 @@ const Step* load_checked(Context& context, const Step& step) {
   return step.next();
 }
 
+// Fills a load's results from address_of(leader, member), for each member of each group.
 template <Space space, u32 bytes>
-struct QuickLoad {
-  static constexpr u32 kWords = kWordsIn<bytes>;
-  static constexpr u32 kWordStride = space == Space::Local ? kLocalWordStride : 4;
+[[gnu::always_inline]] inline bool load_from(Context& context, const Step& step, auto address_of) {
   using Unit = std::conditional_t<bytes == 1, u8, std::conditional_t<bytes == 2, u16, u32>>;
   using Group = u32 __attribute__((ext_vector_type(kGroup)));
+  constexpr size_t kWordStride = space == Space::Local ? kLocalWordStride : 4;
 
-  [[gnu::always_inline]] static u32 word_at(const std::byte* from, u32 word) {
-    Unit unit;
-    std::memcpy(&unit, from + word * kWordStride, sizeof unit);
-    return unit;
-  }
-
-  // Makes one result from address_of(group, member), a group at a time so that it stays in
-  // vector registers.
-  [[gnu::always_inline]] static Words collect(u32 word, auto address_of) {
+#pragma clang loop unroll(full)
+  for (u32 word = 0; word < kWordsIn<bytes>; ++word) {
+    // Written this way, the groups stay in vector registers.
     std::array<Group, kWarpSize / kGroup> groups;
 #pragma clang loop unroll(full)
-    for (u32 group = 0; group < groups.size(); ++group) {
-#pragma clang loop unroll(full)
-      for (u32 member = 0; member < kGroup; ++member) {
-        groups[group][member] = word_at(address_of(group * kGroup, member), word);
-      }
+    for (u32 lane = 0; lane < kWarpSize; ++lane) {
+      const std::byte* from = address_of(lane / kGroup * kGroup, lane % kGroup);
+      Unit unit;
+      std::memcpy(&unit, from + word * kWordStride, sizeof unit);
+      groups[lane / kGroup][lane % kGroup] = unit;
     }
-    return words_at(&groups);
+    Words words = words_at(&groups);
+    if (bytes < 4 && step.as<ir::Load>().sign_extends) {
+      constexpr u32 kSign = u32{1} << (8 * sizeof(Unit) - 1);
+      words = (words ^ kSign) - kSign;
+    }
+    context.write(step.slots[kFirstDataSlot + word], words);
   }
+  return true;
+}
 
-  [[gnu::always_inline]] static void deliver(Context& context, const Step& step, auto word_of) {
-#pragma clang loop unroll(full)
-    for (u32 word = 0; word < kWords; ++word) {
-      Words words;
-      [[clang::always_inline]] words = word_of(word);
-      if (bytes < 4 && step.as<ir::Load>().sign_extends) {
-        constexpr u32 kSign = u32{1} << (8 * sizeof(Unit) - 1);
-        words = (words ^ kSign) - kSign;
-      }
-      context.write(step.slots[kFirstDataSlot + word], words);
-    }
+// The whole warp reads consecutive addresses, or one.
+template <Space space, u32 bytes>
+struct LinedUpLoad {
+  template <size_t stride>
+  [[gnu::always_inline]] static bool from(Context& context, const Step& step,
+                                          const std::byte* start) {
+    return start && load_from<space, bytes>(context, step, [&](u32 leader, u32 member) {
+             return start + (leader + member) * stride;
+           });
   }
 
   [[gnu::always_inline]] static bool attempt(Context& context, const Step& step) {
+    if constexpr (space == Space::Local) {
+      return from<sizeof(u32)>(context, step, line_up<space, bytes, 0>(context, step, false));
+    } else {
+      return from<bytes>(context, step, line_up<space, bytes, bytes>(context, step, false)) ||
+             from<0>(context, step, line_up<space, bytes, 0>(context, step, false));
+    }
+  }
+};
+
+template <Space space, u32 bytes>
+struct SpreadLoad {
+  [[gnu::always_inline]] static bool attempt(Context& context, const Step& step) {
     Spread spread;
     if (!spread_out<space, bytes>(context, step, false, spread)) return false;
-    if constexpr (space == Space::Local)
+    if constexpr (space == Space::Local) {
       spread.offsets = local_offset(spread.offsets, kLaneNumbers);
+    }
     Row offsets;
     assign(offsets, spread.offsets);
     const std::byte* const origin = spread.origin;
 
-    const auto load_from = [&](auto address_of) __attribute__((always_inline)) {
-      deliver(context, step,
-              [&](u32 word) __attribute__((always_inline)) { return collect(word, address_of); });
-    };
-    constexpr u32 kDense = space == Space::Local ? 4 : bytes;
-    if (groups_step_by(spread.offsets, kDense)) {
-      load_from([&](u32 leader, u32 member) { return origin + offsets[leader] + member * kDense; });
-    } else if (space != Space::Local && groups_step_by(spread.offsets, 0)) {
-      load_from([&](u32 leader, u32) { return origin + offsets[leader]; });
-    } else {
-      // Without this the compiler extracts each offset from its vector, which is slower.
-      asm("" : "+m"(offsets));
-      load_from([&](u32 leader, u32 member) { return origin + offsets[leader + member]; });
+    if (bytes == 4 && groups_step_by(spread.offsets, bytes)) {
+      return load_from<space, bytes>(context, step, [&](u32 leader, u32 member) {
+        return origin + offsets[leader] + member * bytes;
+      });
     }
-    return true;
-  }
-};
-
-template <Space space, u32 bytes>
-struct Load {
-  [[gnu::always_inline]] static const Step* run(Context& context, const Step& step) {
-    return attempt_quickly<QuickLoad, space, bytes>(context, step) ? step.next()
-                                                                   : load_checked(context, step);
+    if (space != Space::Local && groups_step_by(spread.offsets, 0)) {
+      return load_from<space, bytes>(context, step,
+                                     [&](u32 leader, u32) { return origin + offsets[leader]; });
+    }
+    keep_in_memory(offsets);
+    return load_from<space, bytes>(
+        context, step, [&](u32 leader, u32 member) { return origin + offsets[leader + member]; });
   }
 };
 
 // Most parameters are read at a fixed address.
+template <u32 bytes>
 [[gnu::always_inline]] inline const Step* load_parameter(Context& context, const Step& step) {
   const std::span<const std::byte> parameters = context.grid.parameters();
-  const u32 words = step.slot_count - kFirstDataSlot;
-  if (context.observes_accesses || step.immediate + words * sizeof(u32) > parameters.size()) {
+  if (context.observes_accesses || static_cast<u64>(step.immediate) + bytes > parameters.size()) {
     return load_checked(context, step);
   }
-  for (u32 word = 0; word < words; ++word) {
-    u32 value = 0;
-    std::memcpy(&value, &parameters[step.immediate + word * sizeof value], sizeof value);
-    context.write(step.slots[kFirstDataSlot + word], value);
-  }
+  const std::byte* const parameter = &parameters[step.immediate];
+  load_from<Space::Parameter, bytes>(context, step, [&](u32, u32) { return parameter; });
   return step.next();
 }
 
 bool is_fixed_parameter(const ir::Load& op) {
   return op.address.space == Space::Parameter && op.address.base.low == ir::kZero &&
-         op.bytes >= 4 && op.address.offset >= 0 && op.address.offset % op.bytes == 0;
+         (op.bytes == 4 || op.bytes == 8) && op.address.offset >= 0 &&
+         op.address.offset % op.bytes == 0;
 }
 
 }  // namespace
@@ -141,9 +140,10 @@ void prepare(StepBuilder& step, const ir::Load& op) {
   if (op.ordering.order != ir::Order::Weak || op.bytes > 16) {
     step.run(load_checked);
   } else if (is_fixed_parameter(op)) {
-    step.run(vectorised<load_parameter>());
+    step.run(op.bytes == 4 ? vectorised<load_parameter<4>>() : vectorised<load_parameter<8>>());
   } else {
-    step.run(handler_for<Load>(op.address.space, op.bytes));
+    step.run(handler_for<LinedUpLoad>(op.address.space, op.bytes));
+    step.otherwise(handler_for<SpreadLoad, load_checked>(op.address.space, op.bytes));
   }
   prepare_address(step, op.address);
   for (u32 word = 0; word < (op.bytes + 3) / 4; ++word) {

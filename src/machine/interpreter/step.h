@@ -19,7 +19,8 @@ struct Step {
   using Slot = u32;
 
   Handler run = nullptr;
-  const ir::Op* op = nullptr;  // For handlers whose speed matters less than their clarity.
+  Handler otherwise = nullptr;  // For what `run` leaves alone, to keep itself small.
+  const ir::Op* op = nullptr;   // For handlers whose speed matters less than their clarity.
   s64 immediate = 0;
   u32 instruction = 0;
   bool starts_instruction = false;
@@ -41,6 +42,7 @@ class StepBuilder {
   StepBuilder(Step& step, const ir::Body& body) : step_(step), body_(body) {}
 
   void run(Handler handler) { step_.run = handler; }
+  void otherwise(Handler handler) { step_.otherwise = handler; }
   void immediate(s64 value) { step_.immediate = value; }
   void input(ir::Row row);
   void result(ir::Row row);

@@ -31,32 +31,54 @@ const Step* store_checked(Context& context, const Step& step) {
   return step.next();
 }
 
+// The warp writes whole rows: consecutive words, or one local address.
 template <Space space, u32 bytes>
-struct QuickStore {
+struct LinedUpStore {
+  [[gnu::always_inline]] static bool attempt(Context& context, const Step& step) {
+    constexpr bool kLocal = space == Space::Local;
+    if (kLocal ? bytes < 4 : bytes != 4) return false;
+    // Inactive lanes' words are written back as they were, which another block might notice.
+    if (space == Space::Global && context.lanes != kAllLanes) return false;
+    std::byte* to = line_up<space, bytes, kLocal ? 0 : bytes>(context, step, true);
+    if (to == nullptr) return false;
+
+    for (u32 word = 0; word < kWordsIn<bytes>; ++word, to += kLocalWordStride) {
+      Words words = words_of(context.input(step.slots[kFirstDataSlot + word]));
+      if (context.lanes != kAllLanes) words = blend(context.lanes, words, words_at(to));
+      std::memcpy(to, &words, sizeof words);
+    }
+    return true;
+  }
+};
+
+template <Space space, u32 bytes>
+struct SpreadStore {
   static constexpr u32 kWords = kWordsIn<bytes>;
-  static constexpr u32 kWordStride = space == Space::Local ? kLocalWordStride : 4;
+
+  [[gnu::always_inline]] static void store_lane(std::byte* to,
+                                                const std::array<u32, kWords>& datum) {
+    if constexpr (space == Space::Local && kWords > 1) {
+      for (size_t word = 0; word < kWords; ++word) {
+        std::memcpy(to + word * kLocalWordStride, &datum[word], sizeof(u32));
+      }
+    } else {
+      std::memcpy(to, datum.data(), bytes);
+    }
+  }
 
   [[gnu::always_inline]] static bool attempt(Context& context, const Step& step) {
     Spread spread;
     if (!spread_out<space, bytes>(context, step, true, spread)) return false;
-    std::array<const Row*, kWords> data;
-    for (u32 word = 0; word < kWords; ++word) {
-      data[word] = &context.input(step.slots[kFirstDataSlot + word]);
-    }
-
     if constexpr (space == Space::Local) {
-      if (bytes >= 4 && all_zero(spread.offsets ^ spread.offsets[0])) {
-        Row* const rows = &context.warp->local[spread.offsets[0] / 4];
-        for (u32 word = 0; word < kWords; ++word) {
-          assign(rows[word], words_of(*data[word]), context.lanes);
-        }
-        return true;
-      }
       spread.offsets = local_offset(spread.offsets, kLaneNumbers);
     }
     Row offsets;
     assign(offsets, spread.offsets);
-    asm("" : "+m"(offsets));  // Keeps them in memory, where they are quicker to pick from.
+    keep_in_memory(offsets);
+    std::array<const Row*, kWords> data;
+    for (u32 word = 0; word < kWords; ++word) {
+      data[word] = &context.input(step.slots[kFirstDataSlot + word]);
+    }
 
     if (bytes == 4 && context.lanes == kAllLanes && groups_step_by(spread.offsets, bytes)) {
       for (u32 leader = 0; leader < kWarpSize; leader += kGroup) {
@@ -67,23 +89,9 @@ struct QuickStore {
     for (const u32 lane : EachLane(context.lanes)) {
       std::array<u32, kWords> datum;
       for (u32 word = 0; word < kWords; ++word) datum[word] = (*data[word])[lane];
-      std::byte* const to = spread.origin + offsets[lane];
-      if constexpr (space == Space::Local && kWords > 1) {
-        for (u32 word = 0; word < kWords; ++word)
-          std::memcpy(to + word * kWordStride, &datum[word], 4);
-      } else {
-        std::memcpy(to, datum.data(), bytes);
-      }
+      store_lane(spread.origin + offsets[lane], datum);
     }
     return true;
-  }
-};
-
-template <Space space, u32 bytes>
-struct Store {
-  [[gnu::always_inline]] static const Step* run(Context& context, const Step& step) {
-    return attempt_quickly<QuickStore, space, bytes>(context, step) ? step.next()
-                                                                    : store_checked(context, step);
   }
 };
 
@@ -99,8 +107,12 @@ const Step* fence(Context& context, const Step& step) {
 }  // namespace
 
 void prepare(StepBuilder& step, const ir::Store& op) {
-  const bool plain = op.ordering.order == ir::Order::Weak && op.bytes <= 16;
-  step.run(plain ? handler_for<Store>(op.address.space, op.bytes) : store_checked);
+  if (op.ordering.order != ir::Order::Weak || op.bytes > 16) {
+    step.run(store_checked);
+  } else {
+    step.run(handler_for<LinedUpStore>(op.address.space, op.bytes));
+    step.otherwise(handler_for<SpreadStore, store_checked>(op.address.space, op.bytes));
+  }
   prepare_address(step, op.address);
   for (u32 word = 0; word < (op.bytes + 3) / 4; ++word) step.input(op.data.at(word));
 }

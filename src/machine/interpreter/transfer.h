@@ -29,28 +29,6 @@ void with_unit_for(u32 bytes, auto visit) {
   }
 }
 
-// Chooses among Family<space, bytes>::run.
-template <template <ir::Space, u32> class Family>
-Handler handler_for(ir::Space space, u32 bytes) {
-  const auto in_space = [&]<u32 size>(std::integral_constant<u32, size>) {
-    using enum ir::Space;
-    switch (space) {
-      case Generic: return vectorised<Family<Generic, size>::run>();
-      case Shared: return vectorised<Family<Shared, size>::run>();
-      case Local: return vectorised<Family<Local, size>::run>();
-      case Parameter: return vectorised<Family<Parameter, size>::run>();
-      default: return vectorised<Family<Global, size>::run>();
-    }
-  };
-  switch (bytes) {
-    case 1: return in_space(std::integral_constant<u32, 1>());
-    case 2: return in_space(std::integral_constant<u32, 2>());
-    case 4: return in_space(std::integral_constant<u32, 4>());
-    case 8: return in_space(std::integral_constant<u32, 8>());
-    default: return in_space(std::integral_constant<u32, 16>());
-  }
-}
-
 // Runs Quick<space, bytes>::attempt for the space that the step's lanes point into.
 template <template <ir::Space, u32> class Quick, ir::Space space, u32 bytes>
 [[gnu::always_inline]] inline bool attempt_quickly(Context& context, const Step& step) {
@@ -65,6 +43,38 @@ template <template <ir::Space, u32> class Quick, ir::Space space, u32 bytes>
       case Local: return Quick<Local, bytes>::attempt(context, step);
       default: return false;
     }
+  }
+}
+
+// A handler that leaves to step.otherwise, or to `checked`, whatever Quick cannot do.
+template <template <ir::Space, u32> class Quick, ir::Space space, u32 bytes, Handler checked>
+[[gnu::always_inline]] inline const Step* transfer(Context& context, const Step& step) {
+  if (attempt_quickly<Quick, space, bytes>(context, step)) return step.next();
+  if constexpr (checked == nullptr) {
+    return step.otherwise(context, step);
+  } else {
+    return checked(context, step);
+  }
+}
+
+template <template <ir::Space, u32> class Quick, Handler checked = nullptr>
+Handler handler_for(ir::Space space, u32 bytes) {
+  const auto in_space = [&]<u32 size>(std::integral_constant<u32, size>) {
+    using enum ir::Space;
+    switch (space) {
+      case Generic: return vectorised<transfer<Quick, Generic, size, checked>>();
+      case Shared: return vectorised<transfer<Quick, Shared, size, checked>>();
+      case Local: return vectorised<transfer<Quick, Local, size, checked>>();
+      case Parameter: return vectorised<transfer<Quick, Parameter, size, checked>>();
+      default: return vectorised<transfer<Quick, Global, size, checked>>();
+    }
+  };
+  switch (bytes) {
+    case 1: return in_space(std::integral_constant<u32, 1>());
+    case 2: return in_space(std::integral_constant<u32, 2>());
+    case 4: return in_space(std::integral_constant<u32, 4>());
+    case 8: return in_space(std::integral_constant<u32, 8>());
+    default: return in_space(std::integral_constant<u32, 16>());
   }
 }
 

@@ -52,6 +52,10 @@ inline constexpr Words kLaneNumbers = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  1
 
 [[gnu::always_inline]] inline bool all_zero(Words words) { return __builtin_reduce_or(words) == 0; }
 
+// Stops the compiler from extracting the row's words from vector registers, which is slower than
+// reading them back.
+[[gnu::always_inline]] inline void keep_in_memory(Row& row) { asm("" : "+m"(row)); }
+
 // Calls visit(value, lanes) for each distinct value that the lanes hold.
 void for_each_value(const Row& row, LaneMask lanes, auto visit) {
   while (lanes != 0) {
