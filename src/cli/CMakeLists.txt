@@ -1,4 +1,4 @@
-margay_layer(USES support binary report device EXCLUDE "/main\\.cpp$")
+margay_layer(USES support binary report device gdb EXCLUDE "/main\\.cpp$")
 set_source_files_properties(main.cpp doctor.cpp PROPERTIES
                             COMPILE_DEFINITIONS MARGAY_VERSION="${PROJECT_VERSION}")
 

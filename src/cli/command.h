@@ -39,6 +39,8 @@ struct Subcommand {
 // One file each.
 Subcommand run_command();
 Subcommand debug_command();
+Subcommand gdb_command();
+Subcommand gdb_proxy_command();
 Subcommand doctor_command();
 
 }  // namespace margay::cli

@@ -20,6 +20,8 @@ int dispatch(std::span<const std::string> words) {
   const Subcommand commands[] = {
       run_command(),
       debug_command(),
+      gdb_command(),
+      gdb_proxy_command(),
       doctor_command(),
   };
   if (words.empty()) {

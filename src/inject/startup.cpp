@@ -4,6 +4,7 @@
 
 #include "checks/checks.h"
 #include "console/attach.h"
+#include "gdb/agent/agent.h"
 
 namespace margay::inject {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 void equip(device::Device& device) {
   checks::install(device);
   console::attach(device);
+  if (device.options().command == Command::Gdb) gdb::install_agent(device);
 }
 
 [[gnu::constructor]] void on_load() { api::on_device_created(equip); }
