@@ -88,7 +88,7 @@ Engine::Engine(Device& device)
 // ---- On the program's threads ----
 
 void Engine::start() {
-  std::call_once(started_, [this] { start_thread(kEngineThreadName, [this] { serve(); }); });
+  std::call_once(started_, [this] { start_thread("margay-gpu", [this] { serve(); }); });
 }
 
 std::shared_ptr<Stream> Engine::create_stream(Stream::Kind kind, int priority) {
@@ -298,7 +298,7 @@ void Engine::hand_over(Stream& stream) {
   host_calls_.push_back(&stream);
   host_call_ready_.notify_one();
   if (!std::exchange(host_call_thread_started_, true)) {
-    start_thread("margay-host", [this] { serve_host_calls(); });
+    start_thread("cuda-host-func", [this] { serve_host_calls(); });
   }
 }
 

@@ -73,7 +73,7 @@ std::optional<u64> program_standstill() {
   u64 switches = 0;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
     const TaskStatus status = status_of(task);
-    if (status.name == kEngineThreadName) continue;
+    if (status.name.starts_with("margay-")) continue;
     if (!waits_without_limit(task)) return std::nullopt;
     switches += status.switches;
   }

@@ -19,10 +19,8 @@ class StallWatch {
   std::unordered_set<u64> seen_;  // Hashes of warps.
 };
 
-inline constexpr const char* kEngineThreadName = "margay-gpu";  // Its workers inherit it.
-
 // Empty unless each of the program's threads is waiting, with no time limit, for another thread.
-// Then it is a count that changes if any of them has run.
+// Then it is a count that changes if any of them has run. Threads named margay-* are left out.
 std::optional<u64> program_standstill();
 
 }  // namespace margay::device
