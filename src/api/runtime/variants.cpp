@@ -31,7 +31,7 @@ struct Variant<kEntry, kDialect> {
 // Exports `name` as `entry` in a dialect. An indirect function is how a template gets a C name.
 #define MARGAY_VARIANT(name, entry, dialect)                                      \
   extern "C" auto* resolve_##name() { return &Variant<&(entry), dialect>::call; } \
-  extern "C" [[gnu::visibility("default"), gnu::ifunc("resolve_" #name)]] void name()
+  [[gnu::ifunc("resolve_" #name)]] void variant_##name() MARGAY_EXPORT_AS(#name)
 
 #define MARGAY_PER_THREAD(entry, suffix) MARGAY_VARIANT(entry##suffix, entry, kPerThread)
 #define MARGAY_CUDA12(entry) MARGAY_VARIANT(entry##_cuda12, entry, kCuda12)
