@@ -31,7 +31,6 @@ Meaning canonical(Meaning meaning) {
     if (ignores_sign(meaning.opcode)) type = unsigned_of(type);
     if (wraps(meaning.opcode) && size_of(type) < 4) type = U32;
   } else if (meaning.from == None) {
-    if (type == TF32) type = F32;
     if (type == F16) type = F16x2;
     if (type == BF16) type = BF16x2;
   }

@@ -80,9 +80,18 @@ void Builder::convert(Type to, Type from, Mode mode, Value result, Value source)
     convert_integer(to, from, mode.saturates, result, source);
     return;
   }
-  // A conversion flushes only on a side that is F32.
-  if (mode.flushes && from == F32) source = flushed(from, source);
+  // Only a float is flushed, and not on its way to half. Hardware does it by adding minus zero,
+  // which also changes a NaN.
+  if (mode.flushes && from == BF16)
+    source = evaluate({Convert, F32, std::exchange(from, F32)}, {source});
+  if (mode.flushes && from == F32 && to != F16) {
+    source = evaluate({Add, F32, None, true}, {source, constant(numerics::Format<float>::kSign)});
+  }
   mode.flushes = mode.flushes && to == F32 && from == F64;
+  // These formats have no arithmetic of their own.
+  if ((to == TF32 || to == E4M3 || to == E5M2) && std::exchange(mode.relu, false)) {
+    source = evaluate({Relu, from}, {source});
+  }
   if (is_integer(to)) {
     convert_to_integer(to, from, mode, result, source);
   } else {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ptx/contraction.h"
+#include "ptx/contraction/contraction.h"
 #include "ptx/instructions/call.h"
 #include "ptx/instructions/table.h"
 

@@ -17,7 +17,10 @@ T combine(T old, T operand, T expected, bool in_shared) {
     using namespace numerics;
     if constexpr (how == Combine::Min) return min(old, operand);
     if constexpr (how == Combine::Max) return max(old, operand);
-    // The cache's adder for global memory has no float denormals.
+    // The cache's adder for global memory leaves a double NaN as it is, and has no float denormals.
+    if (std::same_as<T, double> && !in_shared && (is_nan(old) || is_nan(operand))) {
+      return is_nan(operand) ? operand : old;
+    }
     if (!std::same_as<T, float> || in_shared) return add(old, operand);
     return flush_to_zero(add(flush_to_zero(old), flush_to_zero(operand)));
   } else {

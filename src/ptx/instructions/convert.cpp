@@ -37,10 +37,7 @@ void convert_pair(Context& c, Type to, Type from, ir::Mode mode) {
   Row low = c.source(separate ? 2 : 1, separate ? F32 : U16).low;
   Row high = separate ? c.source(1, F32).low
                       : c.code.evaluate({ShiftRight}, {low, c.code.constant(8 * size_of(from))});
-  // The formats of one byte have no arithmetic, so .relu acts on their sources.
-  const bool early_relu = size_of(to) == 1 && std::exchange(mode.relu, false);
   for (Row* half : {&low, &high}) {
-    if (early_relu) *half = c.code.evaluate({Relu, from}, {*half});
     const Row converted = c.code.temporary();
     c.code.convert(to, from, mode, converted, std::exchange(*half, converted));
   }

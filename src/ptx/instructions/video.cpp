@@ -1,4 +1,6 @@
 // The video instructions. As on today's hardware, each is a sequence of ordinary operations.
+// For some scalar forms, the sequence that ptxas writes does not compute what the manual says, and
+// those are refused.
 
 #include "ptx/instructions/modifiers.h"
 #include "ptx/instructions/table.h"
@@ -49,6 +51,10 @@ struct Video {
     const auto field = look_up(kFields, c.operand(index).selector);
     if (!field) c.fail(c.operand(index), "expected a selector such as .b0 or .h1");
     return *field;
+  }
+
+  bool reads_unsigned_word() const {
+    return (a_type == U32 && field_of(1).bits == 32) || (b_type == U32 && field_of(2).bits == 32);
   }
 
   Value extract(Row word, Field field, Type type) const {
@@ -109,13 +115,14 @@ struct Video {
 
 template <Step S>
 void scalar(Context& c) {
-  const auto second = c.take<Opcode>({{".add", Add}, {".min", Min}, {".max", Max}});
+  const bool accumulates = c.take(".add");
   const Video v(c, S);
-  const Field merged = v.field_of(0);
+  const bool shifts = S == Step::ShiftLeft || S == Step::ShiftRight;
+  if (v.saturates && (accumulates || shifts || v.reads_unsigned_word())) c.refuse_form();
+  if (v.field_of(0).bits < 32) throw NotModelled{"merging a video instruction's result"};
   const Value a = v.extract(v.whole(1), v.field_of(1), v.a_type);
-  Value value = v.outcome(a, v.extract(v.whole(2), v.field_of(2), v.b_type), merged.bits);
-  if (second) value = v.apply(*second, value, v.extract(v.whole(3), {}, v.d_type));
-  v.finish(merged.bits < 32 ? v.insert(value, v.whole(3), merged) : value.low);
+  const Row value = v.outcome(a, v.extract(v.whole(2), v.field_of(2), v.b_type), 32).low;
+  v.finish(accumulates ? c.code.evaluate({Add}, {value, v.whole(3)}) : value);
 }
 
 void vmad(Context& c) {
@@ -125,16 +132,13 @@ void vmad(Context& c) {
   const bool negates_product = c.operand(1).negated != c.operand(2).negated;
   const bool negates_addend = c.operand(3).negated;
   const bool is_signed = v.a_type == S32 || v.b_type == S32 || negates_product || negates_addend;
+  if ((v.saturates || scale != 0) && (!is_signed || v.reads_unsigned_word())) c.refuse_form();
   const Value a = v.extract(v.whole(1), v.field_of(1), v.a_type);
   Value value = v.apply(Mul, a, v.extract(v.whole(2), v.field_of(2), v.b_type));
   value = v.apply(negates_product ? Sub : Add, v.number(plus_one ? 1 : 0), value);
-  value =
-      v.apply(negates_addend ? Sub : Add, value, v.extract(v.whole(3), {}, is_signed ? S32 : U32));
-  const Type type = is_signed ? S64 : U64;
-  value = c.code.evaluate64({ShiftRight, type}, {value, v.number(scale)});
-  const Row result = c.code.temporary();
-  c.code.convert(is_signed ? S32 : U32, type, {.saturates = v.saturates}, result, value);
-  v.finish(result);
+  value = v.apply(negates_addend ? Sub : Add, value, v.extract(v.whole(3), {}, S32));
+  value = v.apply(ShiftRight, value, v.number(scale));
+  v.finish((v.saturates ? v.clamp(value, 32, true) : value).low);
 }
 
 // The digits of a selector such as .b3210, which must be below `limit`.

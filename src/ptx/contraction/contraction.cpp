@@ -1,4 +1,4 @@
-#include "ptx/contraction.h"
+#include "ptx/contraction/contraction.h"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ir/flow.h"
 #include "ir/rows.h"
+#include "ptx/contraction/survey.h"
 
 namespace margay::ptx {
 namespace {
@@ -28,63 +28,10 @@ Compute* sole_compute(ir::Instruction& instruction) {
   return instruction.ops.size() == 1 && !instruction.guard ? first_compute(instruction) : nullptr;
 }
 
-// Where each basic block starts, and where the last one ends. Barriers do not end a block.
-std::vector<u32> block_bounds(const ir::Body& body) {
-  std::vector<bool> starts(body.instructions.size() + 1);
-  starts.front() = starts.back() = true;
-  for (u32 i = 0; i < body.instructions.size(); ++i) {
-    const ir::Instruction& instruction = body.instructions[i];
-    for (const u32 target : jump_targets(instruction)) starts[target] = true;
-    if (is_control(instruction) && !std::holds_alternative<ir::Barrier>(instruction.ops.back()) &&
-        !std::holds_alternative<ir::Collective>(instruction.ops.back())) {
-      starts[i + 1] = true;
-    }
-  }
-  std::vector<u32> bounds;
-  for (u32 i = 0; i < starts.size(); ++i) {
-    if (starts[i]) bounds.push_back(i);
-  }
-  return bounds;
-}
-
-// What the whole function does with a row.
-struct Usage {
-  bool crosses_blocks = false;  // Some block reads it without having written it.
-  u32 writes = 0;
-  Row constant;  // What its last write moved there, if that was one.
-};
-
-std::vector<Usage> survey(ir::Body& body, const std::vector<u32>& bounds) {
-  std::vector<Usage> usage(body.rows);
-  std::vector<size_t> written_in(body.rows, 0);
-  for (u32 row = 0; row < body.result_rows; ++row) usage[row].crosses_blocks = true;
-  for (u32 row = 0; row < body.argument_rows; ++row) usage[body.result_rows + row].writes = 1;
-  for (size_t block = 1; block < bounds.size(); ++block) {
-    for (u32 i = bounds[block - 1]; i < bounds[block]; ++i) {
-      ir::Instruction& instruction = body.instructions[i];
-      const Compute* op = sole_compute(instruction);
-      for (const ir::Op& each : instruction.ops) {
-        const auto [read, written] = rows_used(each);
-        for (const Row row : read)
-          usage[row.index].crosses_blocks |= written_in[row.index] != block;
-        for (const Row row : written) {
-          if (!instruction.guard) written_in[row.index] = block;
-          ++usage[row.index].writes;
-          const bool loads = op != nullptr && op->meaning == ir::Meaning{Move} && read.empty();
-          usage[row.index].constant = loads ? op->inputs[0].low : ir::kZero;
-        }
-      }
-    }
-  }
-  return usage;
-}
-
 void multiply_by_reciprocal(ir::Builder& code, const std::vector<Usage>& usage, Compute& op) {
   if (op.meaning.opcode != DivApprox && op.meaning.opcode != DivFull) return;
   Row divisor = op.inputs[1].low;
-  if (!code.constant_in(divisor) && usage[divisor.index].writes == 1) {
-    divisor = usage[divisor.index].constant;
-  }
+  if (!code.constant_in(divisor)) divisor = usage[divisor.index].constant;
   const auto value = std::bit_cast<float>(code.constant_in(divisor).value_or(0));
   if (!std::isnormal(value) || !std::isnormal(1 / value)) return;
   op.meaning.opcode = Mul;
@@ -97,10 +44,13 @@ bool is_product(ir::Meaning meaning) {
                                     meaning.opcode == DivFull || scaled_reciprocal);
 }
 
-class BlockContraction {
+class Contraction {
  public:
-  BlockContraction(ir::Builder& code, const std::vector<Usage>& usage, Value scratch)
-      : code_(code), instructions_(code.body().instructions), usage_(usage), scratch_(scratch) {}
+  Contraction(ir::Builder& code, const std::vector<Usage>& usage)
+      : code_(code),
+        instructions_(code.body().instructions),
+        usage_(usage),
+        scratch_(new_value(Type::F64)) {}
 
   void scan(u32 index, bool loose) {
     ir::Instruction& instruction = instructions_[index];
@@ -118,15 +68,24 @@ class BlockContraction {
       hold(sole->results[0], *copy);
     } else if (loose && sole != nullptr && is_product(sole->meaning)) {
       hold(sole->results[0], {products_.size()});
-      products_.push_back({index, *sole});
+      products_.push_back({index, *sole, has_fixed_factor(*sole)});
       for (const Row row : rows_used(*sole).written) written_at_[row.index] = index;
     }
   }
 
-  void finish() {
-    for (const auto& [row, term] : held_) {
-      if (usage_[row].crosses_blocks) products_[term.product].fusable = false;
+  void end_block(u32 next) {
+    for (const u32 row : std::exchange(newly_held_, {})) {
+      const auto found = held_.find(row);
+      if (found == held_.end()) continue;
+      Product& product = products_[found->second.product];
+      if (product.travels && usage_[row].writes == 1 && !usage_[row].read_first) continue;
+      if (usage_[row].crosses_blocks) product.fusable = false;
+      held_.erase(found);
     }
+    block_start_ = next;
+  }
+
+  void finish() {
     for (const bool shared : {false, true}) {
       for (Sum& sum : sums_) {
         for (const size_t side : {0, 1}) {
@@ -142,6 +101,7 @@ class BlockContraction {
   struct Product {
     u32 instruction;
     Compute op;
+    bool travels;  // It may be fused in other blocks.
     u32 uses = 0;
     bool fusable = true;
     bool inputs_change = false;  // Before its last use.
@@ -159,6 +119,12 @@ class BlockContraction {
     u32 instruction;
     std::array<std::optional<Term>, 2> terms;
   };
+
+  bool has_fixed_factor(const Compute& op) const {
+    return op.meaning.opcode == Mul && std::ranges::any_of(op.inputs, [&](Value factor) {
+             return code_.constant_in(factor.low) || usage_[factor.low.index].fixed;
+           });
+  }
 
   std::optional<Term> term_in(Value value, Type type) const {
     const auto found = code_.constant_in(value.low) ? held_.end() : held_.find(value.low.index);
@@ -201,8 +167,10 @@ class BlockContraction {
       sum.terms[side] = term;
       Product& product = products_[term->product];
       ++product.uses;
+      const bool elsewhere = product.instruction < block_start_;
       for (const Row row : rows_used(product.op).read) {
         const auto write = written_at_.find(row.index);
+        product.inputs_change |= elsewhere && usage_[row.index].writes > 1;
         product.inputs_change |= write != written_at_.end() && write->second >= product.instruction;
       }
     }
@@ -216,7 +184,9 @@ class BlockContraction {
   void hold(Value rows, Term term) {
     term.rows = rows;
     for (const Row row : {rows.low, rows.high}) {
-      if (row != ir::kZero) held_[row.index] = term;
+      if (row == ir::kZero) continue;
+      held_[row.index] = term;
+      newly_held_.push_back(row.index);
     }
   }
 
@@ -293,7 +263,9 @@ class BlockContraction {
   std::vector<Product> products_;
   std::vector<Sum> sums_;
   std::unordered_map<u32, Term> held_;       // By row.
-  std::unordered_map<u32, u32> written_at_;  // By row, since the block's first product.
+  std::unordered_map<u32, u32> written_at_;  // By row, since the first product.
+  std::vector<u32> newly_held_;              // In this block.
+  u32 block_start_ = 0;
 };
 
 }  // namespace
@@ -304,18 +276,15 @@ void contract(ir::Builder& code, const std::vector<bool>& loose) {
     return first_compute(instruction) != nullptr && is_product(first_compute(instruction)->meaning);
   };
   if (std::ranges::none_of(body.instructions, makes_product)) return;
-  const std::vector<u32> bounds = block_bounds(body);
-  const std::vector<Usage> usage = survey(body, bounds);
-  const Value scratch{code.new_row(), code.new_row()};
-  for (size_t block = 1; block < bounds.size(); ++block) {
-    BlockContraction contraction(code, usage, scratch);
-    for (u32 i = bounds[block - 1]; i < bounds[block]; ++i) {
-      if (Compute* op = first_compute(body.instructions[i]))
-        multiply_by_reciprocal(code, usage, *op);
-      contraction.scan(i, loose[i]);
-    }
-    contraction.finish();
+  const Survey survey(body);
+  Contraction contraction(code, survey.rows);
+  for (u32 i = 0; i < body.instructions.size(); ++i) {
+    if (Compute* op = first_compute(body.instructions[i]))
+      multiply_by_reciprocal(code, survey.rows, *op);
+    contraction.scan(i, loose[i]);
+    if (survey.starts_block[i + 1]) contraction.end_block(i + 1);
   }
+  contraction.finish();
 }
 
 }  // namespace margay::ptx
