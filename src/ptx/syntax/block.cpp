@@ -38,11 +38,20 @@ class BlockReader {
       } else if (!lexer_.accept(";") && !read_label()) {
         Statement& statement = block_.statements.emplace_back(read_statement(lexer_));
         statement.scope = scope_;
-        statement.location = location_;
+        statement.location = location_of(statement);
       }
     }
     scope_ = parent;
     slots_ = slots;
+  }
+
+  // nvcc gives no .loc to the copies and jumps with which it joins paths. They follow a jump, so
+  // the .loc above them is on another path, and a thread that comes here has not been to its line.
+  std::optional<u32> location_of(const Statement& statement) {
+    const bool jumps = statement.mnemonic == "bra" && !statement.guard;
+    const bool is_glue = after_jump_ && (jumps || statement.mnemonic == "mov");
+    after_jump_ = jumps || is_glue;
+    return is_glue ? std::nullopt : location_;
   }
 
   void read_directive() {
@@ -146,6 +155,7 @@ class BlockReader {
       const auto earlier = latest_.find({call.file, call.line, call.column});
       location.inlined_at = earlier != latest_.end() ? earlier->second : intern(call);
     }
+    after_jump_ = false;
     location_ = latest_[{location.file, location.line, location.column}] = intern(location);
   }
 
@@ -160,6 +170,7 @@ class BlockReader {
   u32 scope_ = 0;
   u32 slots_ = 0;
   std::optional<u32> location_;
+  bool after_jump_ = false;  // With no .loc or real work since.
   std::map<Location, u32> indices_;
   std::map<std::tuple<u32, u32, u32>, u32> latest_;
 };
