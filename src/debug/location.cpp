@@ -6,6 +6,7 @@
 
 #include "debug/inspect.h"
 #include "ir/flow.h"
+#include "machine/program.h"
 #include "support/demangle.h"
 
 namespace margay::debug {
@@ -36,6 +37,20 @@ bool has_tail(std::string_view whole, std::string_view tail, std::string_view se
 // The instructions of one copy of a line or of an inlined function, in order.
 using Copy = std::vector<u32>;
 
+// Under -G an inlined line does not say which call it belongs to. It gives itself away by lying
+// outside the function, which runs from the line of its first instruction to that of its return.
+bool is_inlined_unmarked(const machine::Code& code, const ir::SourceLocation& at) {
+  if (!code.program().module().debug || at.inlined_at) return false;
+  const ir::SourceLocation* first = source_of({&code, 0});
+  const ir::SourceLocation* last = nullptr;
+  for (u32 i = code.body().instructions.size(); !last && i-- > 0;) {
+    const ir::Instruction& instruction = code.body().instructions[i];
+    if (!ir::falls_through(instruction) && ir::jump_targets(instruction).empty())
+      last = source_of({&code, i});
+  }
+  return first && last && (at.file != first->file || at.line < first->line || at.line > last->line);
+}
+
 // Groups the instructions that have a matching source frame by the calls that inlined that frame.
 template <class Matches>
 std::vector<Copy> copies_of(const machine::Code& code, Matches matches) {
@@ -43,11 +58,16 @@ std::vector<Copy> copies_of(const machine::Code& code, Matches matches) {
   if (std::ranges::none_of(body.locations, matches)) return {};
 
   std::map<std::vector<std::pair<u32, u32>>, Copy> by_calls;
+  u32 run_start = 0;
   for (u32 instruction = 0; instruction < body.instructions.size(); ++instruction) {
     const auto chain = inlining_of({&code, instruction});
     const auto frame = std::ranges::find_if(chain, [&](const auto* at) { return matches(*at); });
-    if (frame == chain.end()) continue;
+    if (frame == chain.end()) {
+      if (!chain.empty()) run_start = instruction + 1;
+      continue;
+    }
     std::vector<std::pair<u32, u32>> calls;
+    if (is_inlined_unmarked(code, **frame)) calls.emplace_back(0, run_start);
     for (auto call = frame + 1; call != chain.end(); ++call) {
       calls.emplace_back((*call)->line, (*call)->column);
     }
