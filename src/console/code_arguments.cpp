@@ -135,8 +135,7 @@ Test parse_test(Arguments& arguments, std::span<const machine::Pc> places) {
   }
   const RegisterName name(operand);
   for (const machine::Pc pc : places) name.require_in(*pc.code);
-  const RegisterTest test{name, &parse_comparison(arguments),
-                          std::string(arguments.word("a number"))};
+  RegisterTest test{name, &parse_comparison(arguments), std::string(arguments.word("a number"))};
   for (const machine::Pc pc : places) name.type_of(name.require_in(*pc.code)).parse(test.number);
   return test;
 }

@@ -56,7 +56,7 @@ Outcome step(Context& context, Arguments& arguments) {
 
   Resume resume = Resume::step(count);
   const auto focus = context.session.focus();
-  if (!focus) return resume;
+  if (!focus || context.session.launch()->finding) return resume;
   context.lists_steps = true;
   context.print("{}", instruction_text(debug::pc_of(*focus)));
   resume.has_arrived = [&context, is_done = resume.has_arrived](const machine::Thread& thread) {
@@ -104,7 +104,8 @@ Outcome jump(Context& context, Arguments& arguments) {
   const machine::Thread focus = context.focus();
   const machine::Pc target = parse_pc(context, arguments);
   arguments.expect_end();
-  if (focus.grid.fault()) throw Error("the kernel has failed, and will run no further");
+  if (context.session.launch()->finding)
+    throw Error("the kernel has failed, and will run no further");
   if (debug::path_of(focus).state != machine::Path::State::Ready) {
     throw Error("these lanes are waiting for others; 'step' takes them past that");
   }
