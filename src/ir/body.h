@@ -26,7 +26,6 @@ struct Instruction {
   std::string text;
   std::optional<u32> location;  // Indexes Body::locations.
   std::optional<Guard> guard;   // Read once, before the first operation.
-  bool whole_warp = false;      // Uniform: if any lane runs it, every lane gets its results.
   std::vector<Op> ops;
 };
 
@@ -53,6 +52,15 @@ struct Body {
   u32 argument_rows = 0;
   u32 local_bytes = 0;
   u32 local_alignment = 16;
+
+  // Machine code keeps its own stack. A call then passes nothing: the callee has its caller's rows
+  // and local memory, and the kernel's local_bytes are the whole stack.
+  bool shares_frame = false;
+  bool stack_may_grow = false;  // By as much as cudaLimitStackSize allows.
+
+  // Machine code counts on lanes having met wherever it has no Yield, so only there may one of a
+  // warp's paths overtake another.
+  bool switches_only_at_yields = false;
 
   std::vector<Register> registers;
   std::vector<LocalVariable> local_variables;

@@ -31,6 +31,19 @@ struct Variable {
   bool dynamic = false;            // Shared, and sized by the launch.
   std::vector<std::byte> initial;  // The rest is zero.
   std::vector<Relocation> relocations;
+
+  // Only a name for some of an earlier variable's bytes.
+  struct Part {
+    VariableId whole;
+    u32 offset;
+  };
+  std::optional<Part> part_of;
+};
+
+// The addresses of a kernel's static shared memory. Dynamic shared memory follows.
+struct SharedLayout {
+  u32 begin = kSharedBase;
+  u32 end = kSharedBase;
 };
 
 struct Parameter {
@@ -43,13 +56,14 @@ struct Parameter {
 struct Function {
   std::string name;
   bool is_kernel = false;
-  bool address_taken = true;  // False if no pointer to it can exist.
+  bool address_taken = true;  // False if no pointer to it can be in memory.
 
   std::vector<Parameter> parameters;  // These and the rest: kernels only.
   std::optional<u32> max_threads;
   std::optional<Dim3> required_block;
   std::optional<Dim3> required_cluster;
-  std::optional<u32> registers;  // Hardware registers for each thread, where the code says.
+  std::optional<u32> registers;        // Hardware registers for each thread, where the code says.
+  std::optional<SharedLayout> shared;  // Where the code has fixed it.
 };
 
 // A unit of device code, in either instruction set. Functions are lowered when first needed.

@@ -45,6 +45,8 @@ enum class Special : u8 {
   SmCount,
   GridId,
   ActiveLanes,
+  LiveLanes,  // Those that have not exited.
+  StackTop,   // Where the running call's local memory ends.
   DynamicSharedSize,
   TotalSharedSize,
   ReservedShared,  // Its address. A kernel that reads this may use it.
@@ -161,6 +163,7 @@ struct Collective {
     MatchAny,   // lanes = low word, high word.
     MatchAll,   // lanes, all equal = low word, high word.
     Elect,      // lane, elected.
+    First,      // the first lane's value, whether any differs = value.
     ReduceAdd,  // Reductions: total = value.
     ReduceMinSigned,
     ReduceMinUnsigned,
@@ -187,7 +190,9 @@ struct Barrier {
 };
 
 // Lets other threads run first.
-struct Yield {};
+struct Yield {
+  bool sleeps = true;  // Otherwise only those of its warp, and only if they have had to wait long.
+};
 
 // The instruction's guard makes a jump conditional.
 struct Jump {
@@ -197,6 +202,7 @@ struct Jump {
 struct JumpTable {
   Row index;
   std::vector<u32> targets;
+  bool direct = false;  // The index is itself one of the targets.
 };
 
 // The callee's registers start with its results, followed by its arguments.

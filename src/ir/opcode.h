@@ -27,6 +27,8 @@ enum class Opcode : u8 {
   MulWide,     // The type is that of the factors.
   MulAddWide,  // Likewise; the addend is wide.
   AddCarry,    // sum, carry = a, b, carry. Carries are predicates.
+  Add3,
+  Add3Carry,  // sum, carries at least 1, carries 2 = a, b, c, carry, carry.
   AddSaturated,
   SubSaturated,
   AbsDifference,
@@ -98,7 +100,10 @@ enum class Opcode : u8 {
   Log2,
   Sin,
   Cos,
+  SinOfTurns,
+  CosOfTurns,
   Tanh,
+  DivisionNeedsCare,
   DivApprox,
   DivFull,
   DivApproxFactors,  // The two numbers whose product is that quotient.

@@ -42,7 +42,7 @@ void append_steps(const ir::Body& body, u32 index, bool followed_by_target,
   }
   if (instruction.ops.empty()) {
     append(nullptr, prepare_nothing);
-  } else if (instruction.guard || instruction.whole_warp) {
+  } else if (instruction.guard) {
     append(nullptr, [&](auto& step) { prepare_guard(step, instruction); });
   }
   for (const ir::Op& op : instruction.ops) {

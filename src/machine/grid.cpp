@@ -19,9 +19,10 @@ constexpr u64 kShuffleWindow = 32;
 Grid::Grid(Machine& machine, Launch launch)
     : machine_(machine),
       launch_(std::move(launch)),
-      shared_begin_(launch_.kernel->uses_reserved_shared ? 0 : ir::kSharedBase),
+      shared_begin_(launch_.kernel->uses_reserved_shared ? 0
+                                                         : launch_.kernel->static_shared_address),
       shared_end_(launch_.dynamic_shared_bytes == 0
-                      ? ir::kSharedBase + launch_.kernel->static_shared_bytes
+                      ? launch_.kernel->static_shared_address + launch_.kernel->static_shared_bytes
                       : launch_.kernel->dynamic_shared_address + launch_.dynamic_shared_bytes),
       thread_indices_(align_up(launch_.block.volume(), kWarpSize) / kWarpSize * 3) {
   Dim3 thread;

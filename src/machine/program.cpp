@@ -44,6 +44,10 @@ class Linker {
         kernel_.shared_variables.push_back(use->variable);
       }
       seen_[use->variable] = true;
+    } else if (const auto* pointer = std::get_if<ir::FunctionAddress>(&op)) {
+      if (!program_.module().functions[pointer->function].address_taken) {
+        reach_function(pointer->function);
+      }
     } else if (const auto* read = std::get_if<ir::ReadSpecial>(&op)) {
       kernel_.uses_reserved_shared |= read->special == ir::Special::ReservedShared;
     } else if (const auto* call = std::get_if<ir::Call>(&op)) {
@@ -75,6 +79,12 @@ class Linker {
 };
 
 void lay_out_shared_memory(const ir::Module& module, Kernel& kernel) {
+  if (const std::optional<ir::SharedLayout>& fixed = kernel.function().shared) {
+    kernel.static_shared_address = fixed->begin;
+    kernel.static_shared_bytes = fixed->end - fixed->begin;
+    kernel.dynamic_shared_address = fixed->end;
+    return;
+  }
   std::ranges::sort(kernel.shared_variables);
   u64 end = ir::kSharedBase;
   u32 dynamic_alignment = kDynamicSharedAlignment;
@@ -116,8 +126,7 @@ Program::Program(std::shared_ptr<const ir::Module> module, Memory& memory)
   }
   for (const ir::Variable& variable : module_->variables) {
     const bool shared = variable.space == ir::Space::Shared;
-    variables_.push_back(
-        shared ? nullptr : memory_.allocate(kind_of(variable), variable.size, {}, variable.name));
+    variables_.push_back(shared ? nullptr : place(variable));
     if (!shared && variables_.back() == nullptr) {
       throw Error("{}: no room for the {} bytes of variable {}", module_->name, variable.size,
                   variable.name);
@@ -129,9 +138,19 @@ Program::Program(std::shared_ptr<const ir::Module> module, Memory& memory)
 }
 
 Program::~Program() {
-  for (const Allocation* variable : variables_) {
-    if (variable != nullptr) memory_.free(*variable);
+  for (ir::VariableId id = 0; id < variables_.size(); ++id) {
+    if (variables_[id] != nullptr && !module_->variables[id].part_of) memory_.free(*variables_[id]);
   }
+}
+
+const Allocation* Program::place(const ir::Variable& variable) {
+  if (!variable.part_of) {
+    return memory_.allocate(kind_of(variable), variable.size, {}, variable.name);
+  }
+  const Allocation& whole = *variables_[variable.part_of->whole];
+  const u32 offset = variable.part_of->offset;
+  return &parts_.emplace_back(Allocation{whole.address + offset, variable.size,
+                                         whole.bytes + offset, whole.kind, variable.name});
 }
 
 void Program::initialise(ir::VariableId id) {
@@ -181,6 +200,8 @@ const Kernel& Program::kernel(ir::FunctionId id) {
   for (const ir::Parameter& parameter : kernel.function().parameters) {
     kernel.parameter_bytes = std::max(kernel.parameter_bytes, parameter.offset + parameter.size);
   }
+  // Machine code reads parameters up to 16 bytes at a time, whatever their size.
+  if (module_->isa == ir::Isa::Sass) kernel.parameter_bytes = align_up(kernel.parameter_bytes, 16);
   for (const Code* function : kernel.functions) {
     kernel.local_bytes += align_up(function->body().local_bytes, function->body().local_alignment);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -20,6 +21,7 @@ struct Kernel {
   std::vector<const Code*> callees;  // The same by FunctionId; null for the rest.
   std::vector<u64> addresses;        // By VariableId, each in its own space.
   std::vector<ir::VariableId> shared_variables;
+  u32 static_shared_address = ir::kSharedBase;
   u32 static_shared_bytes = 0;
   u32 dynamic_shared_address = 0;
   bool uses_reserved_shared = false;  // What lies below ir::kSharedBase.
@@ -53,12 +55,15 @@ class Program {
   std::optional<ir::FunctionId> function_at(u64 address) const;
 
  private:
+  const Allocation* place(const ir::Variable& variable);
   void initialise(ir::VariableId id);
 
   std::shared_ptr<const ir::Module> module_;
   Memory& memory_;
   u64 code_base_;
   std::vector<const Allocation*> variables_;
+  std::deque<Allocation>
+      parts_;  // For variables that lie inside others; Memory does not have them.
   std::unordered_map<std::string_view, ir::FunctionId> function_ids_;
 
   std::recursive_mutex mutex_;

@@ -23,16 +23,18 @@ constexpr u64 kInstructionsBeforeNextBlock = u64{1} << 26;
 // Hardware hands out shared memory in units of this.
 constexpr u32 kSharedUnit = 128;
 
-void reset_warp(Warp& warp, u32 index, u32 threads, const Code& code, bool clean) {
+void reset_warp(Warp& warp, u32 index, u32 threads, const Frame& root, bool clean) {
   const u32 lanes = std::min(threads - index * kWarpSize, kWarpSize);
   warp.index = index;
   warp.live = kAllLanes >> (kWarpSize - lanes);
   warp.announced = warp.arrived = warp.long_turns = warp.clock = 0;
   warp.polls = {};
+  warp.wants_switch = false;
   warp.paths.resize(1);
   warp.paths[0] = {warp.live};
   warp.frames.resize(1);
-  warp.frames[0] = {.code = &code, .lanes = warp.live, .local_end = code.body().local_bytes};
+  warp.frames[0] = root;
+  warp.frames[0].lanes = warp.live;
   if (clean) {
     warp.registers.clear();
     warp.local.clear();
@@ -58,8 +60,11 @@ Block& Runner::start(u64 index) {
   block.warps.resize(block.live_warps);
   // Leftovers are as good as hardware's, but a person who looks should not see another block's.
   const bool clean = grid_.monitor() != nullptr || !grid_.observers().empty();
+  const ir::Body& body = launch.kernel->code->body();
+  const u32 growth = body.stack_may_grow ? align_up(settings.stack_limit, body.local_alignment) : 0;
+  const Frame root{.code = launch.kernel->code, .local_end = body.local_bytes + growth};
   for (u32 warp = 0; warp < block.live_warps; ++warp) {
-    reset_warp(block.warps[warp], warp, threads, *launch.kernel->code, clean);
+    reset_warp(block.warps[warp], warp, threads, root, clean);
   }
   block.turn = grid_.shuffle(index) % block.live_warps;
   block.turn_left = kTurnLength;
@@ -179,9 +184,11 @@ Runner::Turn Runner::take_turn(Block& block, Warp& warp) {
 }
 
 void Runner::end_long_turn(Warp& warp) {
+  Path& path = warp.paths[warp.next_path() - warp.paths.data()];
+  warp.wants_switch = warp.frames[path.frame].code->body().switches_only_at_yields;
   if (++warp.long_turns < kTurnsBeforeForcedYield) return;
   warp.long_turns = 0;
-  warp.paths[warp.next_path() - warp.paths.data()].yielded_at = warp.clock;
+  warp.give_way(path);
 }
 
 void Runner::check_for_deadlock(const Block& block) {

@@ -24,6 +24,11 @@ const Path* Warp::path_of(u32 lane) const {
   return found == paths.end() ? nullptr : &*found;
 }
 
+void Warp::give_way(Path& path) {
+  path.yielded_at = clock;
+  path.keeps_place = wants_switch = frames[path.frame].code->body().switches_only_at_yields;
+}
+
 void Warp::make_room_for(const Frame& frame) {
   const size_t rows = frame.first_row + frame.code->rows();
   if (registers.size() < rows) registers.resize(rows);

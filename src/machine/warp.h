@@ -32,7 +32,8 @@ struct Path {
   u32 rank = 0;  // Lower ranks run first, which brings lanes back together; see ranking.h.
   State state = State::Ready;
   u8 barrier = 0;
-  u64 yielded_at = 0;  // Nonzero while it gives way to the other paths.
+  u64 yielded_at = 0;        // Nonzero while it gives way to the other paths.
+  bool keeps_place = false;  // It gives way only to other warps; see Warp::give_way.
 };
 
 // Recognises a warp that keeps reading the same value while it waits for someone else.
@@ -53,10 +54,11 @@ struct PollDetector {
 struct Warp {
   u32 index = 0;  // In its block.
   LaneMask live = 0;
-  LaneMask announced = 0;  // The Monitor has been asked about these lanes' next instruction.
-  u16 arrived = 0;         // The barriers that count this warp and have yet to release it.
-  u32 long_turns = 0;      // In a row, that ended only because their time was up.
-  u64 clock = 0;           // Instructions executed.
+  LaneMask announced = 0;     // The Monitor has been asked about these lanes' next instruction.
+  u16 arrived = 0;            // The barriers that count this warp and have yet to release it.
+  u32 long_turns = 0;         // In a row, that ended only because their time was up.
+  bool wants_switch = false;  // At the next ir::Yield.
+  u64 clock = 0;              // Instructions executed.
 
   PollDetector polls;
 
@@ -77,6 +79,10 @@ struct Warp {
   // The same for lanes that have completed the instruction at which `path` stands.
   void park_after(const Path& path);
 
+  // Has a path that seems to be waiting let others run. Where the code says when its paths may
+  // switch, that is other warps at once and the warp's other paths from its next ir::Yield.
+  void give_way(Path& path);
+
   // Removes a path, whose place the last one takes.
   Path take(size_t path);
 
@@ -92,7 +98,8 @@ inline const Path* Warp::next_path() const {
 
   // A call finishes before the lanes that did not make it go on.
   const auto priority = [&](const Path& path) {
-    return std::tuple(path.yielded_at, ~frames[path.frame].depth, path.rank, path.frame);
+    return std::tuple(path.keeps_place ? 0 : path.yielded_at, ~frames[path.frame].depth, path.rank,
+                      path.frame);
   };
   const Path* next = nullptr;
   for (const Path& path : paths) {
@@ -109,6 +116,7 @@ inline void Warp::park(const Path& path) {
       other.lanes |= path.lanes;
       other.rank = std::max(other.rank, path.rank);
       other.yielded_at = path.yielded_at;
+      other.keeps_place = path.keeps_place;
       return;
     }
   }

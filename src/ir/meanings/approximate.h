@@ -44,6 +44,9 @@ void define_approximate(Table& table) {
   define_flushing<n::mufu::lg2>(table, Log2, F32);
   define_flushing<n::sin_approx>(table, Sin, F32);
   define_flushing<n::cos_approx>(table, Cos, F32);
+  define_flushing<n::mufu::sin>(table, SinOfTurns, F32);
+  define_flushing<n::mufu::cos>(table, CosOfTurns, F32);
+  define<n::division_needs_care>(table, DivisionNeedsCare, F32);
   define_flushing<n::div_approx_ftz>(table, DivApprox, F32);
   define_flushing<n::div_full_ftz>(table, DivFull, F32);
   define_flushing<n::div_approx_ftz_factors>(table, DivApproxFactors, F32);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -49,6 +50,14 @@ template <class T>
 std::pair<T, bool> add_carry(T a, T b, bool carry) {
   const T sum = a + b + (carry ? 1 : 0);
   return {sum, carry ? sum <= a : sum < a};
+}
+
+inline u32 add3(u32 a, u32 b, u32 c) { return a + b + c; }
+
+inline std::tuple<u32, bool, bool> add3_carry(u32 a, u32 b, u32 c, bool one, bool another) {
+  const auto [partial, first] = add_carry(a, b, one);
+  const auto [sum, second] = add_carry(partial, c, another);
+  return {sum, first || second, first && second};
 }
 
 inline s32 saturate(s64 x) {
@@ -179,6 +188,8 @@ void define_integer(Table& table) {
   define<add_wide>(table, Add, U64);
   define<sub>(table, Sub, U32);
   define<sub_wide>(table, Sub, U64);
+  define<add3>(table, Add3, U32);
+  define<add3_carry>(table, Add3Carry, U32);
   define<add_saturated>(table, AddSaturated, S32);
   define<sub_saturated>(table, SubSaturated, S32);
   define_for<u32>(table);

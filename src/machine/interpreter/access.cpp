@@ -1,5 +1,7 @@
 #include "machine/interpreter/access.h"
 
+#include <fmt/core.h>
+
 namespace margay::machine {
 namespace {
 
@@ -49,6 +51,14 @@ Fault explain(Context& context, Place place, AccessKind kind, u32 bytes) {
     if (fault.allocation && fault.allocation->freed()) fault.kind = UseAfterFree;
   }
 
+  // A stack that grows downwards from its top has run past zero.
+  if (place.space == ir::Space::Local && static_cast<s32>(place.address) < 0 &&
+      context.launch.kernel->code->body().stack_may_grow && context.frame().depth > 0) {
+    return {
+        .kind = StackOverflow,
+        .detail = fmt::format("{} nested calls need more than the stack's {} bytes",
+                              context.frame().depth, context.grid.machine().settings.stack_limit)};
+  }
   if (place.address % bytes != 0 && fault.kind == OutOfBounds) {
     fault.kind = Misaligned;
   } else if (region.contains(place.address, bytes)) {

@@ -18,14 +18,15 @@ constexpr u64 kMostRowsInAWarp = u64{1} << 21;
 
 Frame frame_for_call(const Context& context, const Step& step, const Code& callee, LaneMask lanes) {
   const Frame& caller = context.frame();
-  const u32 local_base = align_up(caller.local_end, callee.body().local_alignment);
+  const bool shares = callee.body().shares_frame;
+  const u32 local_base = align_up(caller.local_end, shares ? 1 : callee.body().local_alignment);
   return {.code = &callee,
           .lanes = lanes,
           .depth = caller.depth + 1,
           .caller = context.path().frame,
           .call_site = step.instruction,
-          .first_row = caller.first_row + caller.code->rows(),
-          .local_base = local_base,
+          .first_row = caller.first_row + (shares ? 0 : caller.code->rows()),
+          .local_base = shares ? caller.local_base : local_base,
           .local_end = local_base + callee.body().local_bytes};
 }
 
@@ -62,7 +63,7 @@ void check_call(Context& context, const Step& step, const Frame& frame) {
                    .detail = fmt::format("a call to {} as a function of another type",
                                          frame.code->function().name)});
   }
-  if (overflows_stack(context, frame.local_end, frame.depth)) {
+  if (overflows_stack(context, body.shares_frame ? 0 : frame.local_end, frame.depth)) {
     context.raise(
         step, frame.lanes,
         {.kind = Fault::Kind::StackOverflow,

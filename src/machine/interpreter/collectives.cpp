@@ -68,6 +68,10 @@ std::array<u32, 4> agree(Kind kind, const Exchange& exchange, LaneMask group) {
       const bool same = (group & ~equal_lanes(exchange, first_lane(group))) == 0;
       return {same ? group : 0, predicate(same)};
     }
+    case Kind::First: {
+      const u32 first = first_lane(group);
+      return {values[first], predicate((group & ~equal_lanes(exchange, first)) != 0)};
+    }
     case Kind::Elect: return {first_lane(group)};
     case Kind::ReduceAdd: return {reduce<u32>(values, group, std::plus())};
     case Kind::ReduceMinSigned: return {reduce<s32>(values, group, std::ranges::min)};

@@ -105,7 +105,7 @@ void Context::send(const Path& from, LaneMask some, u32 target) const {
   Path path{some, from.frame, target, ranking.rank_of_edge(from.instruction, target)};
   if (warp->polls.polling.code && ranking.loops_back(from.instruction, target)) {
     warp->polls.polling = {};
-    path.yielded_at = warp->clock;
+    warp->give_way(path);
   }
   warp->park(path);
 }

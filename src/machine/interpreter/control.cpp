@@ -1,5 +1,7 @@
 // Guards, jumps and the ways in which a thread ends.
 
+#include <algorithm>
+
 #include "ir/flow.h"
 #include "machine/interpreter/context.h"
 #include "machine/interpreter/synchronise.h"
@@ -23,7 +25,7 @@ const Step* run_on(Context& context, const Step& step, LaneMask lanes) {
   return end;
 }
 
-enum class Guarded : u8 { Plain, WholeWarp, Control };
+enum class Guarded : u8 { Plain, Control };
 
 template <bool negated, Guarded kind>
 [[gnu::always_inline]] inline const Step* guard(Context& context, const Step& step) {
@@ -34,8 +36,7 @@ template <bool negated, Guarded kind>
     return step.next();
   } else {
     if (on == 0) return step.next() + step.immediate;
-    const LaneMask lanes = kind == Guarded::WholeWarp ? kAllLanes : on;
-    return lanes == context.lanes ? step.next() : run_on(context, step, lanes);
+    return on == context.lanes ? step.next() : run_on(context, step, on);
   }
 }
 
@@ -61,16 +62,39 @@ template <bool negated>
 const Step* jump_through_table(Context& context, const Step& step) {
   const auto& op = step.as<ir::JumpTable>();
   const Row& indices = context.input(op.index);
-  const u32 size = op.targets.size();
-  if (const LaneMask wild = context.lanes & lanes_where(words_of(indices) >= size)) {
-    context.raise(step, wild,
-                  {.kind = Fault::Kind::InvalidCall,
-                   .detail = "entry " + std::to_string(indices[first_lane(wild)]) +
-                             " of a jump table that has " + std::to_string(size)});
+  for_each_value(indices, context.lanes, [&](u32 index, LaneMask lanes) {
+    if (op.direct ? std::ranges::count(op.targets, index) > 0 : index < op.targets.size()) return;
+    context.raise(
+        step, lanes,
+        {.kind = Fault::Kind::InvalidCall,
+         .detail = op.direct ? "a jump to an address that is not in its jump table"
+                             : "entry " + std::to_string(index) + " of a jump table that has " +
+                                   std::to_string(op.targets.size())});
+  });
+  const auto target = [&](u32 index) { return op.direct ? index : op.targets[index]; };
+  const u32 first = indices[first_lane(context.lanes)];
+  if ((context.lanes & lanes_where(words_of(indices) != first)) == 0) {
+    return context.go_to(step, target(first));
   }
   const Path path = context.take_path(step);
   for_each_value(indices, path.lanes,
-                 [&](u32 index, LaneMask lanes) { context.send(path, lanes, op.targets[index]); });
+                 [&](u32 index, LaneMask lanes) { context.send(path, lanes, target(index)); });
+  return nullptr;
+}
+
+const Step* yield(Context& context, const Step& step) {
+  Warp& warp = *context.warp;
+  if (step.as<ir::Yield>().sleeps) context.yield_soon(step);
+  if (!std::exchange(warp.wants_switch, false) || warp.paths.size() == 1) {
+    return context.go_on(step);
+  }
+  const Path path = context.take_path(step);
+  const u32 next = step.instruction + 1;
+  warp.park({.lanes = path.lanes,
+             .frame = path.frame,
+             .instruction = next,
+             .rank = context.code().ranking().rank_of_edge(step.instruction, next),
+             .yielded_at = warp.clock});
   return nullptr;
 }
 
@@ -95,11 +119,9 @@ void prepare_branch(StepBuilder& step, const ir::Guard& guard, const ir::Jump& j
 }
 
 void prepare_guard(StepBuilder& step, const ir::Instruction& instruction) {
-  const ir::Guard guard = instruction.guard.value_or(ir::Guard{ir::kZero, true});
+  const ir::Guard guard = *instruction.guard;
   if (ir::is_control(instruction)) {
     step.run(guard_handler<Guarded::Control>(guard.negated));
-  } else if (instruction.whole_warp) {
-    step.run(guard_handler<Guarded::WholeWarp>(guard.negated));
   } else {
     step.run(guard_handler<Guarded::Plain>(guard.negated));
   }
@@ -131,12 +153,7 @@ void prepare(StepBuilder& step, const ir::Jump& op) {
 
 void prepare(StepBuilder& step, const ir::JumpTable& /*op*/) { step.run(jump_through_table); }
 
-void prepare(StepBuilder& step, const ir::Yield& /*op*/) {
-  step.run([](Context& context, const Step& step) {
-    context.yield_soon(step);
-    return context.go_on(step);
-  });
-}
+void prepare(StepBuilder& step, const ir::Yield& /*op*/) { step.run(yield); }
 
 void prepare(StepBuilder& step, const ir::Exit& /*op*/) { step.run(exit_lanes); }
 

@@ -31,8 +31,11 @@ u64 uniform_value(const Context& context, const Step& step, Special special) {
     case Special::SmCount: return machine.settings.sm_count;
     case Special::GridId: return launch.id;
     case Special::ActiveLanes: return context.lanes;
+    case Special::LiveLanes: return context.warp->live;
+    case Special::StackTop: return context.frame().local_end;
     case Special::DynamicSharedSize: return launch.dynamic_shared_bytes;
-    case Special::TotalSharedSize: return context.grid.shared_end() - ir::kSharedBase;
+    case Special::TotalSharedSize:
+      return context.grid.shared_end() - launch.kernel->static_shared_address;
     case Special::ReservedShared: return 0;
     case Special::GridWorkspace: return launch.grid_workspace;
     case Special::Clock: return (machine.clock + context.clock(step)) * kCyclesPerInstruction;
