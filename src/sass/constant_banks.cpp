@@ -1,0 +1,92 @@
+#include "sass/constant_banks.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "sass/driver_bank.h"
+
+namespace margay::sass {
+namespace {
+
+bool is_indexed(const Operand& operand) {
+  return !operand.address.general.is_fixed() || !operand.address.uniform.is_fixed();
+}
+
+Row index_of(Lowering& in, const AddressExpression& address) {
+  const Row general = in.registers().row(address.general);
+  const Row uniform = in.registers().row(address.uniform);
+  if (general == kZero || uniform == kZero) return general == kZero ? uniform : general;
+  return in.evaluate({Opcode::Add}, {general, uniform});
+}
+
+const Bank& bank_of(const Lowering& in, const Operand& operand) {
+  const Bank* bank = in.module().cubin().bank(in.section(), operand.integer);
+  if (!bank) throw NotModelled{fmt::format("constant bank {}", operand.integer)};
+  return *bank;
+}
+
+std::optional<u64> literal(const Lowering& in, const Operand& operand, u32 bytes) {
+  if (operand.integer == 0 || is_indexed(operand)) return std::nullopt;
+  const binary::Bytes literals = bank_of(in, operand).literals;
+  const auto offset = static_cast<u64>(operand.address.offset);
+  if (offset > literals.size() || bytes > literals.size() - offset) return std::nullopt;
+  u64 bits = 0;
+  std::memcpy(&bits, &literals[offset], bytes);
+  return bits;
+}
+
+bool reads_driver_values(const Lowering& in, const Operand& operand) {
+  const s64 offset = operand.address.offset;
+  return operand.integer == 0 && offset < parameter_base(in) &&
+         (!is_indexed(operand) || is_indexed_by_cluster_size(in.arch(), offset));
+}
+
+void load_driver_values(Lowering& in, s64 offset, u32 bytes, const std::vector<Row>& results) {
+  if (bytes >= 4) {
+    for (size_t i = 0; i < results.size(); ++i) read_driver_word(in, offset + 4 * i, results[i]);
+    return;
+  }
+  const Row word = in.temporary();
+  read_driver_word(in, offset & ~3, word);
+  in.compute({Opcode::ExtractField}, results[0],
+             {word, in.constant(8 * (offset & 3)), in.constant(8 * bytes)});
+}
+
+ir::Address locate(Lowering& in, const Operand& operand) {
+  const s64 offset = operand.address.offset;
+  const Row index = index_of(in, operand.address);
+  if (operand.integer == 0) return {ir::Space::Parameter, index, offset - parameter_base(in)};
+
+  const Bank& bank = bank_of(in, operand);
+  Value base = in.address_of({ir::Relocation::Target::Variable, bank.variable});
+  if (index != kZero) {
+    base = in.evaluate64({Opcode::MulAddWide, Type::S32}, {index, in.constant(1), base});
+  }
+  return {ir::Space::Constant, base, bank.offset + offset};
+}
+
+}  // namespace
+
+Value read_constant(Lowering& in, const Operand& operand, u32 bytes) {
+  bytes = std::max(bytes, 4U);
+  if (const std::optional<u64> bits = literal(in, operand, bytes)) return in.constant64(*bits);
+  const Value value = in.temporary(bytes > 4 ? Type::U64 : Type::U32);
+  std::vector<Row> rows{value.low, value.high};
+  rows.resize(bytes / 4);
+  load_constant(in, operand, bytes, false, std::move(rows));
+  return value;
+}
+
+void load_constant(Lowering& in, const Operand& operand, u32 bytes, bool sign_extends,
+                   std::vector<Row> results) {
+  if (!reads_driver_values(in, operand)) {
+    in.emit(ir::Load{locate(in, operand), bytes, std::move(results), sign_extends});
+  } else if (sign_extends) {
+    Lowering::refuse_operand(operand);
+  } else {
+    load_driver_values(in, operand.address.offset, bytes, results);
+  }
+}
+
+}  // namespace margay::sass

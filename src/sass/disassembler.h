@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "binary/elf.h"
+#include "sass/tool.h"
+
+namespace margay::sass {
+
+// The user's nvdisasm, behind the cache. A listing has one line for each instruction of a code
+// section, and gives branch targets as offsets in that section.
+class Disassembler {
+ public:
+  // Throws Error, saying what to install, unless there is an nvdisasm that knows the architecture.
+  explicit Disassembler(u32 arch);
+
+  std::optional<std::string> cached_listing(binary::Bytes section) const;
+
+  // Starts nvdisasm once for them all. Throws Error if it rejects any instruction.
+  std::vector<std::string> decode(std::span<const binary::Bytes> sections) const;
+
+ private:
+  Tool tool_;
+  std::string target_;
+};
+
+}  // namespace margay::sass
