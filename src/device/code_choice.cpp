@@ -1,10 +1,14 @@
 #include "device/code_choice.h"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
 
 #include "ptx/module.h"
+#include "sass/assembler.h"
+#include "sass/module.h"
 #include "support/error.h"
+#include "support/log.h"
 
 namespace margay::device {
 namespace {
@@ -48,17 +52,50 @@ std::string name_of(const Entry& entry, const std::string& host_object) {
   return entry.name.empty() ? host_object : std::string(entry.name);
 }
 
+std::vector<std::string> texts_of(const std::vector<const Entry*>& units) {
+  std::vector<std::string> texts(units.size());
+  std::ranges::transform(units, texts.begin(), &Entry::ptx);
+  return texts;
+}
+
 std::shared_ptr<const ir::Module> load_ptx(const std::vector<const Entry*>& units,
                                            const std::string& host_object) {
   if (units.size() == 1) return ptx::read_module(units[0]->ptx(), name_of(*units[0], host_object));
-  std::vector<std::string> texts(units.size());
-  std::ranges::transform(units, texts.begin(), &Entry::ptx);
-  return ptx::link_modules(std::move(texts), host_object);
+  return ptx::link_modules(texts_of(units), host_object);
 }
 
-std::shared_ptr<const ir::Module> load_cubin(const Entry& cubin, const std::string& host_object) {
-  throw Error("{}: margay cannot run sm_{} machine code; build it with PTX and use --isa=ptx",
-              name_of(cubin, host_object), cubin.sm);
+std::vector<u8> assemble(const std::vector<const Entry*>& units, bool separate, u32 arch) {
+  const auto any = [&](auto holds) { return std::ranges::any_of(units, holds); };
+  const bool specific =
+      any([](const Entry* unit) { return unit->variant != Entry::Variant::Plain; });
+  return sass::assemble({texts_of(units), fmt::format("sm_{}{}", arch, specific ? "a" : ""),
+                         any(&Entry::debug), separate});
+}
+
+// Fails now, and not at the first launch, if the code could never be decoded.
+std::shared_ptr<const ir::Module> load_cubin(const std::string& name, u32 arch, auto contents) {
+  try {
+    sass::Disassembler::require(arch);
+    return std::make_shared<sass::Module>(contents(), name);
+  } catch (const Error& error) {
+    throw Error("cannot run {} as sm_{} machine code: {}", name, arch, error.what());
+  }
+}
+
+bool can_decode(const Entry& cubin) {
+  try {
+    sass::Disassembler::require(cubin.sm);
+    return true;
+  } catch (const Error& error) {
+    static std::atomic_flag said;
+    if (!said.test_and_set()) say("running PTX in place of machine code, as {}", error.what());
+    return false;
+  }
+}
+
+bool runs_ptx(const Options& options, const std::vector<const Entry*>& ptx, const Entry* cubin) {
+  if (options.isa != Isa::Auto) return options.isa == Isa::Ptx;
+  return !ptx.empty() && (true || !cubin || cubin->debug || !can_decode(*cubin));
 }
 
 }  // namespace
@@ -71,7 +108,8 @@ u32 choose_arch(const Options& options, std::span<const binary::RegisteredFatbin
   for (const binary::RegisteredFatbin& fatbin : fatbins) {
     if (!needs_cubin && !choose_ptx(fatbin, kH100).empty()) return kH100;
     for (const Entry& entry : fatbin.entries) {
-      if (needs_cubin && entry.kind != Entry::Kind::Cubin) continue;
+      if (needs_cubin && (entry.kind != Entry::Kind::Cubin || entry.sm < sass::kOldestArch))
+        continue;
       if (runs_on(entry, kH100)) return kH100;
       newest = std::max(entry.sm, newest.value_or(0));
     }
@@ -90,12 +128,13 @@ std::shared_ptr<const ir::Module> load_module(const binary::RegisteredFatbin& fa
     throw Error("{} has no PTX for sm_{}; build it with -arch=sm_{}, which includes PTX",
                 name_of(*cubin, host_object), arch, arch);
   }
-  if (options.isa == Isa::Sass && !cubin) {
-    throw Error("{} has no machine code for sm_{}; build it with -arch=sm_{}",
-                name_of(*ptx[0], host_object), arch, arch);
+  if (runs_ptx(options, ptx, cubin)) return load_ptx(ptx, host_object);
+  if (cubin) {
+    return load_cubin(name_of(*cubin, host_object), cubin->sm, [&] { return cubin->contents(); });
   }
-  return options.isa == Isa::Sass || ptx.empty() ? load_cubin(*cubin, host_object)
-                                                 : load_ptx(ptx, host_object);
+  const bool separate = !best_fit(fatbin.entries, Entry::Kind::Ptx, arch);
+  return load_cubin(name_of(*ptx[0], host_object), arch,
+                    [&] { return assemble(ptx, separate, arch); });
 }
 
 }  // namespace margay::device

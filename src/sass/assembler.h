@@ -1,14 +1,21 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "support/integers.h"
 
 namespace margay::sass {
 
-// The cubin that the user's ptxas makes of this PTX, as the driver's compiler would at load time.
-// `target` is written as "sm_90" or "sm_90a". Throws Error if ptxas is missing or fails.
-std::vector<u8> assemble(std::string_view ptx, std::string_view target, bool debug);
+struct Assembly {
+  std::vector<std::string> units;  // PTX.
+  std::string target;              // "sm_90" or "sm_90a".
+  bool debug = false;
+  bool separate = false;  // Compiled with -rdc, so the units must be linked.
+};
+
+// The cubin that the user's ptxas and nvlink make of PTX, as the driver would at load time. Throws
+// Error if one of them is missing or fails.
+std::vector<u8> assemble(const Assembly& assembly);
 
 }  // namespace margay::sass

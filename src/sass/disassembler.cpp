@@ -10,7 +10,6 @@
 namespace margay::sass {
 namespace {
 
-constexpr u32 kOldestArch = 75;
 constexpr std::string_view kListingFormat = "listing 1";
 constexpr std::string_view kHowToInstall =
     "it comes with the CUDA toolkit, and by itself as nvidia-cuda-nvdisasm on PyPI or "

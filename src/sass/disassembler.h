@@ -10,12 +10,15 @@
 
 namespace margay::sass {
 
+inline constexpr u32 kOldestArch = 75;
+
 // The user's nvdisasm, behind the cache. A listing has one line for each instruction of a code
 // section, and gives branch targets as offsets in that section.
 class Disassembler {
  public:
-  // Throws Error, saying what to install, unless there is an nvdisasm that knows the architecture.
+  // Both throw Error, saying what to install, unless there is an nvdisasm that knows `arch`.
   explicit Disassembler(u32 arch);
+  static void require(u32 arch) { const Disassembler found(arch); }
 
   std::optional<std::string> cached_listing(binary::Bytes section) const;
 

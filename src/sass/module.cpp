@@ -14,6 +14,8 @@ namespace {
 // nvdisasm decodes about this much in the time that it takes to start.
 constexpr u64 kBatchBytes = u64{25'000} * kInstructionBytes;
 
+constexpr std::string_view kIllegalInstruction = "nvdisasm error";
+
 // The lines of a section's listing that belong to one function.
 std::vector<std::string_view> lines_of(const Placement& function, std::string_view listing) {
   std::vector<std::string_view> lines;
@@ -60,16 +62,8 @@ Lines Module::lines(ir::FunctionId function) const {
 const std::string& Module::listing_of(const CodeSection& section) const {
   const std::scoped_lock lock(mutex_);
   if (!disassembler_) disassembler_.emplace(arch);
-  if (!has_listing(section)) {
-    const std::vector<const CodeSection*> batch = batch_for(section);
-    try {
-      decode(batch);
-    } catch (const Error&) {
-      // One bad instruction fails the whole batch, and may be in code that is never needed.
-      if (batch.size() == 1) throw;
-      decode({&section});
-    }
-  }
+  if (!failures_.contains(section.index) && !has_listing(section)) decode(batch_for(section));
+  if (failures_.contains(section.index)) throw Error("{}", failures_.at(section.index));
   return listings_.at(section.index);
 }
 
@@ -80,22 +74,36 @@ bool Module::has_listing(const CodeSection& section) const {
   return cached.has_value();
 }
 
-void Module::decode(const std::vector<const CodeSection*>& batch) const {
+// One bad instruction fails a whole batch, and may be in code that is never needed.
+void Module::decode(std::span<const CodeSection* const> batch) const {
   std::vector<binary::Bytes> code(batch.size());
   std::ranges::transform(batch, code.begin(), &CodeSection::bytes);
-  std::vector<std::string> decoded = disassembler_->decode(code);
-  for (size_t i = 0; i < batch.size(); ++i) listings_[batch[i]->index] = std::move(decoded[i]);
+  try {
+    std::vector<std::string> decoded = disassembler_->decode(code);
+    for (size_t i = 0; i < batch.size(); ++i) listings_[batch[i]->index] = std::move(decoded[i]);
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(kIllegalInstruction) == std::string_view::npos) throw;
+    if (batch.size() == 1) {
+      failures_[batch[0]->index] = error.what();
+    } else {
+      decode(batch.first(batch.size() / 2));
+      decode(batch.subspan(batch.size() / 2));
+    }
+  }
 }
 
 // All that the section reaches, and then as much of the rest as comes nearly free.
 std::vector<const CodeSection*> Module::batch_for(const CodeSection& section) const {
   std::vector<const CodeSection*> batch = cubin_.reached_from(section);
   const std::set<const CodeSection*> reached(batch.begin(), batch.end());
-  std::erase_if(batch, [&](const CodeSection* each) { return has_listing(*each); });
+  const auto is_done = [&](const CodeSection* each) {
+    return failures_.contains(each->index) || has_listing(*each);
+  };
+  std::erase_if(batch, is_done);
   u64 spare = kBatchBytes;
   for (const auto& [index, other] : cubin_.code()) {
     if (other.functions.empty() || other.bytes.size() > spare) continue;
-    if (reached.contains(&other) || has_listing(other)) continue;
+    if (reached.contains(&other) || is_done(&other)) continue;
     batch.push_back(&other);
     spare -= other.bytes.size();
   }

@@ -37,14 +37,15 @@ class Module final : public ir::Module {
  private:
   const std::string& listing_of(const CodeSection& section) const;
   bool has_listing(const CodeSection& section) const;
-  void decode(const std::vector<const CodeSection*>& batch) const;
+  void decode(std::span<const CodeSection* const> batch) const;
   std::vector<const CodeSection*> batch_for(const CodeSection& section) const;
 
   Cubin cubin_;
 
   mutable std::mutex mutex_;
   mutable std::optional<Disassembler> disassembler_;
-  mutable std::map<u32, std::string> listings_;  // By ELF index.
+  mutable std::map<u32, std::string> listings_;  // These two are by ELF index.
+  mutable std::map<u32, std::string> failures_;
   mutable std::optional<LineTable> line_table_;
 };
 

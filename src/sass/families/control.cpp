@@ -161,6 +161,7 @@ void move_convergence_barrier(Lowering& in) {
 void yield(Lowering& in) { in.emit(ir::Yield{.sleeps = false}); }
 
 void sleep(Lowering& in) {
+  in.modifiers().ignore({"WARP"});
   in.word();
   in.emit(ir::Yield{});
 }
