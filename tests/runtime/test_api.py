@@ -39,9 +39,7 @@ def test_the_device_follows_the_arch_option(nvcc, margay):
         assert line in result.stdout.splitlines()
 
 
-def test_host_threads_have_their_own_streams_and_floating_point_mode(nvcc, margay, major):
-    if major == 12:
-        pytest.skip("CUDA 12's <<<>>> does not say which default stream it means")
+def test_host_threads_have_their_own_streams_and_floating_point_mode(nvcc, margay):
     result = margay.run(nvcc("programs/threads.cu"), "--isa=ptx")
     assert result.stdout == f"{sum(range(5001))} " * 4 + "3eaaaaab 1\n"
     assert (result.returncode, result.report["stats"]["launches"]) == (0, 20002)
