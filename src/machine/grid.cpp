@@ -88,25 +88,16 @@ Progress Grid::run_one(Runner& runner, u64 budget) {
 
 // Doubles the resident blocks, so that a grid-wide barrier takes few stalls to fill.
 bool Grid::start_more_blocks(u32 runners) {
-  const size_t wanted = resident_blocks().size();
+  const u64 resident = resident_blocks().size();
+  const u64 limit = u64{launch_.blocks_per_sm} * machine_.settings.sm_count;
   while (runners_.size() < runners) runners_.push_back(std::make_unique<Runner>(*this));
-  size_t started = 0;
-  while (started < wanted && has_room() && runners_[started % runners]->start_next()) ++started;
-  return started != 0;
-}
-
-bool Grid::has_room() const {
-  return next_block_ < finished_blocks_ + u64{launch_.blocks_per_sm} * machine_.settings.sm_count;
-}
-
-std::optional<u64> Grid::claim_block() {
-  u64 ordinal = next_block_;
-  while (ordinal < launch_.grid.volume()) {
-    if (!next_block_.compare_exchange_weak(ordinal, ordinal + 1)) continue;
-    const u64 index = block_in_order(ordinal++);
-    if (!started_early_.contains(index)) return index;
+  u64 now = resident;
+  for (u32 i = 0, refusals = 0; now < std::min(2 * resident, limit) && refusals < runners; ++i) {
+    const bool started = runners_[i % runners]->start_next();
+    now += started;
+    refusals = started ? 0 : refusals + 1;
   }
-  return std::nullopt;
+  return now != resident;
 }
 
 // Its own inverse.
@@ -134,6 +125,12 @@ Counts Grid::counts() const {
   return total;
 }
 
+u64 Grid::finished_blocks() const {
+  u64 total = 0;
+  for (const auto& runner : runners_) total += runner->finished_blocks();
+  return total;
+}
+
 std::vector<Block*> Grid::resident_blocks() const {
   std::vector<Block*> blocks;
   for (const auto& runner : runners_) {
@@ -152,7 +149,10 @@ Block* Grid::resident_block(u64 index) const {
 }
 
 bool Grid::has_started(u64 index) const {
-  return block_in_order(index) < next_block_ || started_early_.contains(index);
+  const u64 ordinal = block_in_order(index);
+  const auto holds_back = [&](const auto& runner) { return runner->holds_back(ordinal); };
+  return (ordinal < next_block_ && std::ranges::none_of(runners_, holds_back)) ||
+         started_early_.contains(index);
 }
 
 Block& Grid::start_block(u64 index) {

@@ -64,7 +64,7 @@ class Grid {
   const Launch& launch() const { return launch_; }
   const std::optional<Fault>& fault() const { return fault_; }
   Counts counts() const;
-  u64 finished_blocks() const { return finished_blocks_; }
+  u64 finished_blocks() const;
 
   void attach(Observer& observer) { observers_.push_back(&observer); }
   void detach(Observer& observer) { std::erase(observers_, &observer); }
@@ -101,10 +101,8 @@ class Grid {
   Progress run(u32 runners, u64 budget);
   Progress run_one(Runner& runner, u64 budget);
   bool start_more_blocks(u32 runners);
-  std::optional<u64> claim_block();
   u64 block_in_order(u64 ordinal) const;
   u64 shuffle(u64 value) const;
-  bool has_room() const;
 
   Machine& machine_;
   Launch launch_;
@@ -121,7 +119,6 @@ class Grid {
 
   // These change often, so they keep off the cache lines that every runner reads.
   alignas(64) std::atomic<u64> next_block_ = 0;
-  std::atomic<u64> finished_blocks_ = 0;
   std::atomic<s32> working_runners_ = 0;
   std::mutex fault_mutex_;
   std::optional<Fault> fault_;

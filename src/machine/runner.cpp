@@ -20,6 +20,8 @@ constexpr u64 kStallLength = 8192;
 constexpr u32 kTurnsBeforeForcedYield = 256;
 constexpr u64 kInstructionsBeforeNextBlock = u64{1} << 26;
 
+constexpr u64 kInstructionsInAClaim = 4096;
+
 // Hardware hands out shared memory in units of this.
 constexpr u32 kSharedUnit = 128;
 
@@ -74,12 +76,32 @@ Block& Runner::start(u64 index) {
 }
 
 bool Runner::start_next() {
-  const std::optional<u64> index = grid_.claim_block();
-  if (index) start(*index);
-  return index.has_value();
+  for (;;) {
+    if (next_claimed_ == claimed_end_) claim_blocks();
+    if (next_claimed_ == claimed_end_) return false;
+    const u64 index = grid_.block_in_order(next_claimed_++);
+    if (grid_.started_early_.contains(index)) continue;
+    start(index);
+    return true;
+  }
+}
+
+// Short blocks are claimed several at a time: workers would otherwise spend their time passing
+// the counter, and neighbouring data, between their caches.
+void Runner::claim_blocks() {
+  const u64 blocks = grid_.launch().grid.volume();
+  const u64 runners = grid_.runners_.size();
+  const u64 left = blocks - std::min<u64>(grid_.next_block_, blocks);
+  u64 count = 1;
+  if (runners > 1 && finished_blocks_ > 0 && blocks_.empty()) {
+    count += std::min(kInstructionsInAClaim / longest_block_, left / (2 * runners));
+  }
+  next_claimed_ = std::min(grid_.next_block_.fetch_add(count), blocks);
+  claimed_end_ = std::min(next_claimed_ + count, blocks);
 }
 
 void Runner::take_blocks_of(Runner& other) {
+  while (other.next_claimed_ != other.claimed_end_) other.start_next();
   std::ranges::move(other.blocks_, std::back_inserter(blocks_));
   other.blocks_.clear();
   other.current_ = 0;
@@ -136,7 +158,7 @@ Runner::Turn Runner::take_next_turn() {
   const bool idle = block.idle_turns >= block.warps.size();
   if (idle || counts().warp_instructions - current_since_ > kInstructionsBeforeNextBlock) {
     check_for_deadlock(block);
-    if (!idle && grid_.has_room()) start_next();
+    if (!idle && blocks_.size() < grid_.machine().settings.sm_count) start_next();
     block.idle_turns = 0;
     idle_blocks_ += idle;
     current_ = (current_ + 1) % blocks_.size();
@@ -208,7 +230,7 @@ void Runner::retire_finished(size_t block) {
   if (current_ > block) --current_;
   if (current_ == blocks_.size()) current_ = 0;
   current_since_ = counts().warp_instructions;
-  ++grid_.finished_blocks_;
+  ++finished_blocks_;
 }
 
 }  // namespace margay::machine

@@ -14,7 +14,7 @@ namespace margay::machine {
 // stays with one block until that finishes or can only poll, and starts another only when it has
 // none left. When every runner can only poll, the grid has them start more: what the blocks wait
 // for may be a block that has not begun.
-class Runner {
+class alignas(64) Runner {
  public:
   explicit Runner(Grid& grid) : grid_(grid), context_(grid) {}
 
@@ -27,11 +27,14 @@ class Runner {
 
   const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
   const Counts& counts() const { return context_.counts; }
+  u64 finished_blocks() const { return finished_blocks_; }
+  bool holds_back(u64 ordinal) const { return ordinal >= next_claimed_ && ordinal < claimed_end_; }
   u64 longest_block() const { return longest_block_; }
 
  private:
   enum class Turn : u8 { Worked, Idled, Stopped };
 
+  void claim_blocks();
   Turn take_next_turn();
   Turn take_turn(Block& block, Warp& warp);
   static void end_long_turn(Warp& warp);
@@ -50,6 +53,9 @@ class Runner {
   size_t idle_blocks_ = 0;
   bool preferred_gives_way_ = false;
   bool stalled_ = false;
+  u64 next_claimed_ = 0;  // Blocks that are this runner's to start, by their place in the order.
+  u64 claimed_end_ = 0;
+  u64 finished_blocks_ = 0;
   u64 longest_block_ = 0;
 };
 

@@ -3,9 +3,21 @@
 #include <pthread.h>
 
 #include <cfenv>
+#include <chrono>
 #include <csignal>
 
 namespace margay::machine {
+
+namespace {
+
+// Launches tend to follow each other closely, and waking a thread takes longer than many do.
+void await_change(const std::atomic<u32>& word, u32 from) {
+  const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (word == from && std::chrono::steady_clock::now() < patience) std::this_thread::yield();
+  word.wait(from);
+}
+
+}  // namespace
 
 Workers::~Workers() {
   job_ = nullptr;
@@ -25,7 +37,7 @@ void Workers::run(u32 count, const std::function<void(u32)>& job) {
   ++round_;
   round_.notify_all();
   job(0);
-  for (u32 busy = busy_; busy != 0; busy = busy_) busy_.wait(busy);
+  for (u32 busy = busy_; busy != 0; busy = busy_) await_change(busy_, busy);
 }
 
 void Workers::serve(u32 index, u32 round) {
@@ -36,7 +48,7 @@ void Workers::serve(u32 index, u32 round) {
   std::fesetenv(FE_DFL_ENV);
 
   for (;; ++round) {
-    round_.wait(round);
+    await_change(round_, round);
     if (job_ == nullptr) return;
     if (index < count_) (*job_)(index);
     if (--busy_ == 0) busy_.notify_one();
