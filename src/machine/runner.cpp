@@ -186,15 +186,24 @@ bool Runner::run_preferred(Turn& turn) {
   return true;
 }
 
+const Warp* Runner::waiting_preferred_in(const Block& block) const {
+  if (!grid_.preferred_ || grid_.preferred_->block != block.index) return nullptr;
+  const Warp& warp = block.warps[grid_.preferred_->warp];
+  return warp.next_path() ? nullptr : &warp;
+}
+
 Runner::Turn Runner::take_turn(Block& block, Warp& warp) {
   const Path* path = warp.next_path();
   if (path == nullptr) return Turn::Idled;
 
+  // The warp that completes a barrier must not run on ahead of the preferred one.
+  const Warp* released = waiting_preferred_in(block);
   const u64 began = warp.clock;
   do {
     if (!context_.run(block, warp, *path)) return Turn::Stopped;
     path = warp.next_path();
-  } while (path && path->yielded_at == 0 && block.turn_left > 0);
+  } while (path && path->yielded_at == 0 && block.turn_left > 0 &&
+           !(released && released->next_path()));
 
   block.turn_left = kTurnLength;
   if (path && path->yielded_at == 0) {

@@ -39,6 +39,7 @@ class alignas(64) Runner {
   Turn take_turn(Block& block, Warp& warp);
   static void end_long_turn(Warp& warp);
   bool run_preferred(Turn& turn);
+  const Warp* waiting_preferred_in(const Block& block) const;
   static void check_for_deadlock(const Block& block);
   void retire_finished(size_t block);
   void set_stalled(bool stalled);
