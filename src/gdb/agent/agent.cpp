@@ -279,8 +279,9 @@ void Agent::launch_began(device::Launch& launch) {
   tell_of("Launch", launch);
 }
 
+// Both the device and the session call this.
 void Agent::launch_ended(device::Launch& launch) {
-  std::erase(gpu_.launches, &launch);
+  if (std::erase(gpu_.launches, &launch) == 0) return;
   last_launch_ = launch_text(launch);
   if (is_attached_) mailbox_.in_kernel = !gpu_.launches.empty();
   tell_of("Termination", launch);

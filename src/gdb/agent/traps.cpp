@@ -126,23 +126,23 @@ void Traps::place(u64 address, Breakpoint& breakpoint) {
   };
   debug::Condition condition;
   if (!breakpoint.conditions.empty()) {
-    condition = condition_from(breakpoint.conditions, false);
+    condition = condition_from(breakpoint.conditions);
   } else if (const auto filter = filters_.find(address); filter != filters_.end()) {
-    condition = condition_from(filter->second, true);
+    condition = condition_from(filter->second);
   }
   gpu_.session.breakpoints().remove(breakpoint.id);
   breakpoint.id = gpu_.session.breakpoints().add({location, std::move(condition)});
 }
 
-debug::Condition Traps::condition_from(const Conditions& conditions, bool is_filter) const {
+debug::Condition Traps::condition_from(const Conditions& conditions) const {
   std::vector<condition::Evaluator> evaluators(conditions.begin(), conditions.end());
-  return [this, evaluators, is_filter](const machine::Site& site, LaneMask lanes) {
+  return [this, evaluators](const machine::Site& site, LaneMask lanes) {
     const LanesAtSite source(gpu_.addresses, site);
     LaneMask qualifying = 0;
     for (const auto& evaluator : evaluators) qualifying |= evaluator.qualifying(source, lanes);
 
-    // A step's own breakpoint may be at the same place, and it would look no different.
-    if (is_filter && mailbox_.follows_focus) {
+    // A step's own breakpoint may share the place, and gdb does not say so.
+    if (mailbox_.follows_focus) {
       const auto focus = gpu_.session.focus();
       if (focus && &focus->warp == &site.warp) qualifying |= lanes & machine::lane_bit(focus->lane);
     }

@@ -47,7 +47,7 @@ class Traps {
 
   void place(u64 address, Breakpoint& breakpoint);
   void place(Watchpoint& watchpoint);
-  debug::Condition condition_from(const Conditions& conditions, bool is_filter) const;
+  debug::Condition condition_from(const Conditions& conditions) const;
 
   Gpu& gpu_;
   const Mailbox& mailbox_;
