@@ -94,6 +94,9 @@ struct Mailbox {
   std::atomic<bool> in_kernel;  // One that the session can stop in.
   std::atomic<u32> wakeups;
 
+  // The user's command has taken so many steps that the focus may be waiting for the host.
+  std::atomic<bool> needs_host;
+
   // What the user's command wants, which gdb's packets do not tell.
   std::atomic<bool> follows_focus;  // It steps a device thread, even where gdb says continue.
   std::atomic<bool> enters_kernel;  // It is `step` on the host.

@@ -72,7 +72,7 @@ def gdb(margay):
 
     def start(program, args=(), options=(), env=None):
         words = [*options, "--", *QUIET, "--args", program, *args]
-        return Session(margay.spawn("gdb", *words, env=env, timeout=30))
+        return Session(margay.spawn("gdb", *words, env=env, timeout=15))
 
     return start
 

@@ -88,13 +88,16 @@ def test_divergence_is_told_once_and_so_is_its_end(gdb, nvcc):
 
 def test_stepping_off_the_end_says_what_became_of_the_thread(gdb, mixed, line_of):
     g = gdb(mixed)
-    g(f"tbreak {line_of('store')}")
+    g(f"tbreak {line_of('store')} if mine == 0")
     g("run")
     assert "[CUDA block (0,0,0), thread (0,0,0) has exited]" in g("next 5")
-    g(f"tbreak {line_of('store')} if mine == 363")
-    g("continue")
-    assert "[CUDA kernel mirror<<<(4,1,1),(64,1,1)>>> has finished]" in g("next 5")
     assert "first 63 last 300" in g("continue")
+
+    g("tbreak await_host")
+    g("run handshake")
+    g("set var *flag = 1")
+    assert "[CUDA kernel await_host<<<(1,1,1),(1,1,1)>>> has finished]" in g("next 9")
+    assert "mirror (out=" in g("next")
 
 
 def test_next_passes_over_a_launch_and_step_over_a_refused_one(gdb, mixed, line_of):
@@ -133,13 +136,14 @@ def test_ctrl_c_stops_in_the_running_kernel(gdb, mixed, each_gdb):
 
 
 def test_a_host_stop_finds_the_kernel_where_it_is(gdb, mixed, line_of):
-    g = gdb(mixed, args=["for-ever"])
-    g(f"break {line_of('launch')}")
+    g = gdb(mixed, args=["handshake"])
+    g(f"break {line_of('answer')}")
     g("run")
-    assert "count_for_ever(" in g("info cuda kernels")
-    assert "count_for_ever (" in g("cuda lane 3")
+    assert "await_host(" in g("info cuda kernels")
+    assert "await_host (" in g("cuda thread 0")
     g("stepi")
-    assert g.focus() == "block (0,0,0), thread (3,0,0)"
+    assert (g.line(), g.value("before")) == (line_of("wait"), "1")
+    assert "flag 2" in g("continue")
 
 
 def test_a_host_breakpoint_in_code_that_the_emulator_uses_does_not_catch_it(gdb, mixed, line_of):
@@ -167,7 +171,7 @@ def test_break_on_launch(gdb_batch, mixed, line_of):
 
 def test_with_line_information_alone(gdb, nvcc):
     g = gdb(nvcc("programs/inlined.cu"), options=["--isa=ptx"])
-    g("break 5")
+    g("break inlined.cu:5")
     g("run")
     assert re.search(r"#0 .*squared.*inlined.cu:5\n#1 .*fill.*inlined.cu:9\n", g("bt"))
     g("cuda thread 6")

@@ -1,7 +1,6 @@
 """Three complaints about debugging kernels, each put to gdb as its author would."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -41,35 +40,34 @@ def test_step_goes_from_a_host_program_into_a_kernel_in_a_library(gdb, nvcc, eac
     assert g.value("threadIdx.x") == "0"
 
 
-WALK = """
-import gdb
-gdb.execute("cuda thread {thread}", to_string=True)
-lines = []
-while not lines or lines[-1] != 55:
-    assert int(gdb.parse_and_eval("threadIdx.x")) == {thread}
-    lines.append(gdb.selected_frame().find_sal().line)
-    gdb.execute("next", to_string=True)
-print("walk {thread}:", *lines)
+WALKS = """
+for thread in range(64):
+    gdb.execute(f"tbreak divergent_loop.cu:19 if threadIdx.x == {thread}", to_string=True)
+    gdb.execute("continue", to_string=True)
+    lines = [gdb.selected_frame().find_sal().line]
+    while lines[-1] != 55:
+        gdb.execute("next", to_string=True)
+        assert int(gdb.parse_and_eval("threadIdx.x")) == thread
+        lines.append(gdb.selected_frame().find_sal().line)
+    print(f"walk {thread}:", *lines)
+    gdb.execute("tbreak once", to_string=True)
+    gdb.execute("continue", to_string=True)
 """
 
 
-@pytest.mark.parametrize("flags, threads", [((), range(64)), (("-DNO_TRACE",), (0, 6, 18, 41))])
+@pytest.mark.parametrize("flags", [(), ("-DNO_TRACE",)])
 def test_next_shows_exactly_the_lines_that_a_thread_executes(
-    gdb_batch, nvcc, tmp_path, flags, threads
+    margay, gdb_batch, nvcc, tmp_path, flags
 ):
     # The program records its own lines, which is the truth, on a GPU as here.
-    recorded = gdb_batch(nvcc("programs/divergent_loop.cu"), "run")
+    recorded = margay.run(nvcc("programs/divergent_loop.cu")).stdout
     records = dict(re.findall(r"thread (\d+) sum \S+ lines ([\d ]+)", recorded))
     assert len(records) == 64
 
-    commands = []
-    for thread in threads:
-        script = Path(tmp_path, f"{thread}.py")
-        script.write_text(WALK.format(thread=thread))
-        commands += [f"tbreak 19 if threadIdx.x == {thread}", "run", f"source {script}"]
-    output = gdb_batch(nvcc("programs/divergent_loop.cu", *flags), *commands)
+    (tmp_path / "walks.py").write_text(WALKS)
+    program = nvcc("programs/divergent_loop_repeated.cu", *flags)
+    output = gdb_batch(program, "start", "source walks.py")
 
-    walks = dict(re.findall(r"walk (\d+): ([\d ]+)", output))
-    assert list(walks) == [str(thread) for thread in threads]
-    for thread, walk in walks.items():
-        assert [line for line in walk.split() if line != "22"] == records[thread].split(), thread
+    walks = re.findall(r"walk \d+: ([\d ]+)", output)
+    shown = [[line for line in walk.split() if line != "22"] for walk in walks]  # while (1)
+    assert shown == [records[str(thread)].split() for thread in range(64)]

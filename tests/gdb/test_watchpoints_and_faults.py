@@ -20,13 +20,21 @@ def stopped(gdb, mixed, line_of):
         ("rwatch cells[3]", "Value = 103", "block (1,0,0), thread (60,0,0)"),
         ("watch total", "Old value = 7\nNew value = 42", "block (2,0,0), thread (5,0,0)"),
         ("watch local[2]", "New value = 158", "block (1,0,0), thread (5,0,0)"),
-        ("watch theirs", "New value = 158", "block (1,0,0), thread (5,0,0)"),
     ],
 )
 def test_a_watchpoint_stops_in_the_thread_that_made_the_access(stopped, watch, change, focus):
     assert "Hardware" in stopped(watch)
     assert change in stopped("continue")
     assert stopped.focus() == focus
+
+
+def test_variables_in_registers_are_watched(gdb, matmul):
+    g = gdb(matmul)
+    g("tbreak 30 if tx == 1")
+    g("run")
+    assert "Hardware" in g("watch sum")
+    assert "Old value = 0\nNew value = 4" in g("continue")  # a[0][1] * b[1][1]
+    assert g.focus() == "block (0,0,0), thread (1,0,0)"
 
 
 def test_a_shared_watchpoint_keeps_to_its_block(stopped):

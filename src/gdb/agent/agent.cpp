@@ -13,6 +13,8 @@ using report::to_text;
 using Kind = Letter::Kind;
 using Scope = Settings::Scope;
 
+constexpr u64 kStepsInATurn = 1024;
+
 Signal signal_for(report::Kind kind) {
   using enum report::Kind;
   switch (kind) {
@@ -170,6 +172,12 @@ Resume Agent::resume_for(const Action& order) {
   stops_at_next_launch_ = steps && !focus;
   if (!focus) return Resume::run();
   if (!steps) return mailbox_.follows_focus ? Resume::follow() : Resume::run();
+
+  // A step round a polling loop may be many short ones, which the machine never sees as a stall.
+  if (++commands_.news.steps % kStepsInATurn == 0) {
+    focus->grid.pause();
+    mailbox_.needs_host = true;
+  }
   if (order.kind == Action::Kind::Step) return Resume::step();
 
   const u64 start = gpu_.addresses.address_of({debug::pc_of(*focus).code, 0});

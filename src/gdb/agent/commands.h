@@ -25,6 +25,7 @@ struct News {
     std::string first;
   };
 
+  u64 steps = 0;
   std::vector<std::string> lines;
   std::vector<Passed> passed;
   std::set<std::string> shadows;

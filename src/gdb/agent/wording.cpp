@@ -15,6 +15,17 @@ using machine::LaneMask;
 
 std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
+// An instruction with no line of its own belongs to the line that it leads to.
+const ir::SourceLocation* next_source(machine::Pc pc) {
+  const size_t count = pc.code->body().instructions.size();
+  for (size_t left = count; left > 0 && pc.instruction < count; --left) {
+    if (const ir::SourceLocation* source = debug::source_of(pc)) return source;
+    const auto* jump = pc->guard || pc->ops.empty() ? nullptr : std::get_if<ir::Jump>(&pc->ops.back());
+    pc.instruction = jump ? jump->target : pc.instruction + 1;
+  }
+  return nullptr;
+}
+
 // "lanes 0-4,9 wait", from "waits" and "wait".
 std::string lanes_that(LaneMask lanes, std::string_view one_does, std::string_view many_do) {
   const bool is_one = std::has_single_bit(lanes);
@@ -62,7 +73,7 @@ std::string launch_text(const device::Launch& launch) {
 }
 
 std::pair<std::string, u32> file_and_line(machine::Pc pc) {
-  const ir::SourceLocation* source = debug::source_of(pc);
+  const ir::SourceLocation* source = next_source(pc);
   if (!source) return {"n/a", 0};
   return {report::printable(base_name(source->file)), source->line};
 }

@@ -32,7 +32,7 @@ std::string Runner::resume(std::vector<Action> actions) {
   if (order) gpu_.resume(*order);
 
   const Mailbox& mailbox = gpu_.mailbox();
-  bool hosts_wait = order && mailbox.in_kernel &&
+  bool hosts_wait = order && mailbox.in_kernel && !mailbox.needs_host &&
                     (order->kind != Action::Kind::Continue || mailbox.follows_focus) &&
                     std::ranges::all_of(actions, is_plain_continue);
   for (;;) {
@@ -139,6 +139,7 @@ std::string Runner::report(const StopReply& stop) {
 
 void Runner::note_user_stop() {
   is_interrupted_ = false;
+  gpu_.mailbox().needs_host = false;
   gpu_.mailbox().follows_focus = false;
   gpu_.mailbox().enters_kernel = false;
 }

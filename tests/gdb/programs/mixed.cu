@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
     cudaMallocHost(&flag, sizeof(int));
     *flag = 0;
     await_host<<<1, 1>>>(flag);
-    *flag = 1;
+    *flag = 1;  // answer
     cudaDeviceSynchronize();
     printf("flag %d\n", *flag);
   }
