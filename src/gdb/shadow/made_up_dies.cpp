@@ -5,10 +5,15 @@
 #include <utility>
 
 #include "gdb/shadow/cpp_name.h"
-#include "gdb/shadow/types.h"
 
 namespace margay::gdb::shadow {
 namespace {
+
+Die& add_base_type(Die& unit, DieTree& tree, std::string_view name, u64 bytes, u64 encoding) {
+  return tree.add(
+      &unit, DW_TAG_base_type,
+      {{DW_AT_name, std::string(name)}, {DW_AT_byte_size, bytes}, {DW_AT_encoding, encoding}});
+}
 
 Die& add_global(Die& unit, DieTree& tree, const std::string& name, Die& type) {
   return tree.add(&unit, DW_TAG_variable,

@@ -8,7 +8,7 @@ namespace margay::gdb::shadow {
 namespace {
 
 // Part of every shadow's name. Change it with anything that changes what a shadow holds.
-constexpr std::string_view kFormat = "shadow 3";
+constexpr std::string_view kFormat = "shadow 4";
 
 // Never zero, which is kIdlePc's.
 ModuleNumber number_from(const std::string& key) {
@@ -25,7 +25,8 @@ std::span<const Record> table(const binary::ElfFile& elf, std::string_view name)
 }  // namespace
 
 Shadow::Shadow(const ir::Module& module) try {
-  const std::unique_ptr<Source> source = ptx_source(module);
+  const std::unique_ptr<Source> source =
+      module.isa == ir::Isa::Ptx ? ptx_source(module) : cubin_source(module);
   std::vector<std::string_view> parts = source->contents();
   parts.push_back(kFormat);
   const std::string key = cache_key(parts);

@@ -7,7 +7,6 @@
 #include "gdb/shadow/die_writer.h"
 #include "gdb/shadow/locations.h"
 #include "gdb/shadow/made_up_dies.h"
-#include "gdb/shadow/types.h"
 #include "support/error.h"
 
 namespace margay::gdb::shadow {
@@ -25,6 +24,18 @@ struct Unit {
   std::vector<Definition> definitions;
   LineTable lines;
 };
+
+// Restates what gdb would mistake.
+void adapt_type(Die& die) {
+  const Die* type = die.type();
+  if (type && type->tag == DW_TAG_unspecified_type && type->name() == "void") die.erase(DW_AT_type);
+
+  // An array of unknown size, such as dynamic shared memory.
+  if (const u64* count = die.find<u64>(DW_AT_count); count && *count == 0) die.erase(DW_AT_count);
+
+  // `finish` then finds any class through rax, and not spread over x86 registers by member type.
+  if (is_class(&die)) die.set(DW_AT_calling_convention, u64{DW_CC_pass_by_reference});
+}
 
 void renumber_files(Die& die, const InputUnit& input, LineTable& lines) {
   for (const u32 attribute : {DW_AT_decl_file, DW_AT_call_file}) {
@@ -77,6 +88,7 @@ class Translation {
   void adopt(const InputUnit& input) {
     Unit& unit = units_.emplace_back(Unit{input.root});
     for (Die* die : unit.root->subtree()) {
+      adapt_type(*die);
       renumber_files(*die, input, unit.lines);
 
       const auto* entry = die->find<Address>(DW_AT_low_pc);
@@ -137,7 +149,6 @@ class Translation {
       }
       Die& root = *unit.root;
       restore_cpp(root, tree_);
-      adapt_types(root, tree_);
       add_builtins(root, tree_);
       root.erase(DW_AT_high_pc);
       root.set(DW_AT_low_pc, Address{0});

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import gdb
 
 from margay import focus
+from margay.values import dereferenced
 
 MAX_ELEMENTS = 65536
 
@@ -101,8 +102,7 @@ def length_of(array: gdb.Type) -> int | None:
 
 def rows_of(matrix: gdb.Value, rows: int, columns: int) -> Iterator[gdb.Value]:
     """Each row as an array, so that gdb reads it in one piece."""
-    if matrix.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
-        matrix = matrix.referenced_value()
+    matrix = dereferenced(matrix)
     outer = matrix.type.strip_typedefs()
     if outer.code not in (gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_ARRAY):
         raise gdb.GdbError(f"A matrix must be an array or a pointer, not {matrix.type}.")

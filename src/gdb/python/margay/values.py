@@ -1,4 +1,7 @@
-"""Pretty-printers that show CUDA's narrow floats and byte vectors as numbers."""
+"""Shows CUDA's narrow floats and byte vectors as numbers.
+
+gdb's own _Float16 will not do for __half: its arithmetic loses the sign of a result.
+"""
 
 import math
 from collections.abc import Iterator
@@ -37,7 +40,7 @@ class FloatFormat:
         return sign * math.ldexp(fraction, exponent - exponent_mask // 2 - self.fraction_bits)
 
     def text(self, bits: int) -> str:
-        # As many digits as gdb gives the 16-bit formats.
+        # Enough digits to tell any two values apart.
         return f"{self.decode(bits):.{4 if self is BFLOAT16 else 5}g}"
 
 
@@ -66,6 +69,11 @@ FLOAT_TYPES = {
     for suffix, count in (("", 1), ("x2", 2), ("x4", 4))
 }
 BYTE_VECTORS = {f"{sign}char{count}" for sign in ("", "u") for count in range(1, 5)}
+
+
+def dereferenced(value: gdb.Value) -> gdb.Value:
+    is_reference = value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+    return value.referenced_value() if is_reference else value
 
 
 def bits_of(value: gdb.Value) -> int:
@@ -103,5 +111,21 @@ def find_printer(value: gdb.Value) -> FloatPrinter | ByteVectorPrinter | None:
     return ByteVectorPrinter(value) if name in BYTE_VECTORS else None
 
 
+class ToFloat(gdb.Function):  # type: ignore[misc]
+    """Convert a __half, bfloat16, fp8, fp6 or fp4 value to a float.
+    Usage: $float(VALUE)"""
+
+    def __init__(self) -> None:
+        super().__init__("float")
+
+    def invoke(self, value: gdb.Value) -> gdb.Value:
+        value = dereferenced(value)
+        element, count = FLOAT_TYPES.get(value.type.strip_typedefs().tag, (None, 0))
+        if element is None or count != 1:
+            raise gdb.GdbError(f"$float takes one narrow float, not {value.type}.")
+        return gdb.Value(element.decode(bits_of(value))).cast(gdb.lookup_type("float"))
+
+
 def register_printers() -> None:
+    ToFloat()
     gdb.pretty_printers.append(find_printer)
