@@ -41,6 +41,8 @@ Subcommand run_command();
 Subcommand debug_command();
 Subcommand gdb_command();
 Subcommand gdb_proxy_command();
+Subcommand trace_command();
+Subcommand compare_command();
 Subcommand doctor_command();
 
 }  // namespace margay::cli

@@ -92,11 +92,7 @@ void set_report(Invocation& invocation, std::string_view path) {
 }
 
 void set_launches(Invocation& invocation, std::string_view range) {
-  const size_t dash = range.find('-');
-  const u64 first = parse_number(range.substr(0, dash), 1, kNoLimit);
-  const bool single = dash == std::string_view::npos;
-  invocation.options.launches = {
-      first, single ? first : parse_number(range.substr(dash + 1), first, kNoLimit)};
+  invocation.options.launches = parse_range(range, 1, kNoLimit);
 }
 
 void refuse_gpu(Invocation&, std::string_view) {
@@ -139,6 +135,13 @@ u64 parse_number(std::string_view text, u64 least, u64 most) {
     throw Error("'{}' is not a whole number from {} to {}", text, least, most);
   }
   return number;
+}
+
+NumberRange parse_range(std::string_view text, u64 least, u64 most) {
+  const size_t dash = text.find('-');
+  const u64 first = parse_number(text.substr(0, dash), least, most);
+  const bool single = dash == std::string_view::npos;
+  return {first, single ? first : parse_number(text.substr(dash + 1), first, most)};
 }
 
 }  // namespace margay::cli

@@ -21,4 +21,7 @@ bool* find_check(Checks& checks, std::string_view name);
 // A whole decimal number. Throws if it is not one, or is out of range.
 u64 parse_number(std::string_view text, u64 least, u64 most);
 
+// The same for N or N-M.
+NumberRange parse_range(std::string_view text, u64 least, u64 most);
+
 }  // namespace margay::cli

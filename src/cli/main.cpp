@@ -18,11 +18,8 @@ int print(std::string_view text) {
 
 int dispatch(std::span<const std::string> words) {
   const Subcommand commands[] = {
-      run_command(),
-      debug_command(),
-      gdb_command(),
-      gdb_proxy_command(),
-      doctor_command(),
+      run_command(),   debug_command(),   gdb_command(),    gdb_proxy_command(),
+      trace_command(), compare_command(), doctor_command(),
   };
   if (words.empty()) {
     write_all(STDERR_FILENO, help_for(commands));

@@ -35,4 +35,4 @@ endforeach()
 margay_guest_library(emulator SOURCES startup.cpp private_fmt.cpp EXPORTS cuda* __cuda*)
 set_target_properties(emulator PROPERTIES OUTPUT_NAME margay)
 target_link_libraries(emulator PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,margay_api> margay_checks
-                                       margay_console margay_gdb)
+                                       margay_compare margay_console margay_gdb margay_trace)

@@ -43,9 +43,10 @@ std::string key_of(const Finding& finding) {
 
 std::string_view name_of(Kind kind) {
   static constexpr std::array kNames{
-      "out-of-bounds", "use-after-free", "invalid-free",   "misaligned", "invalid-address",
-      "uninitialized", "race",           "barrier",        "deadlock",   "assert",
-      "trap",          "api-error",      "stack-overflow", "leak",       "nan"};
+      "out-of-bounds",   "use-after-free", "invalid-free", "misaligned",
+      "invalid-address", "uninitialized",  "race",         "barrier",
+      "deadlock",        "assert",         "trap",         "api-error",
+      "stack-overflow",  "leak",           "nan",          "mismatch"};
   return kNames[static_cast<size_t>(kind)];
 }
 

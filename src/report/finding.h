@@ -26,6 +26,7 @@ enum class Kind : u8 {
   StackOverflow,
   Leak,
   Nan,
+  Mismatch,
 };
 
 enum class Severity : u8 { Error, Warning };

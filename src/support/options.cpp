@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <sstream>
 #include <type_traits>
 
 namespace margay {
@@ -21,6 +22,12 @@ void for_each_field(auto& options, const auto& visit) {
   visit("MARGAY_RUN_SEED", options.seed);
   visit("MARGAY_RUN_FIRST_LAUNCH", options.launches.first);
   visit("MARGAY_RUN_LAST_LAUNCH", options.launches.last);
+  visit("MARGAY_RUN_TRACE_INSTRUCTIONS", options.trace.instructions);
+  visit("MARGAY_RUN_TRACE_BLOCK", options.trace.block);
+  visit("MARGAY_RUN_TRACE_FIRST_WARP", options.trace.warps.first);
+  visit("MARGAY_RUN_TRACE_LAST_WARP", options.trace.warps.last);
+  visit("MARGAY_RUN_TRACE_JSON", options.trace.json);
+  visit("MARGAY_RUN_TRACE_OUTPUT", options.trace.output);
   visit("MARGAY_RUN_ATTACH_ON_FAULT", options.attach_on_fault);
   visit("MARGAY_RUN_ALWAYS_ATTACH", options.always_attach);
 }
@@ -29,6 +36,7 @@ template <class T>
 concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 
 std::string encode(const std::string& field) { return field; }
+std::string encode(Dim3 field) { return fmt::format("{} {} {}", field.x, field.y, field.z); }
 std::string encode(Scalar auto field) { return std::to_string(static_cast<u64>(field)); }
 template <class T>
 std::string encode(const std::optional<T>& field) {
@@ -36,6 +44,9 @@ std::string encode(const std::optional<T>& field) {
 }
 
 void decode(const char* text, std::string& field) { field = text; }
+void decode(const char* text, Dim3& field) {
+  std::istringstream(text) >> field.x >> field.y >> field.z;
+}
 template <Scalar T>
 void decode(const char* text, T& field) {
   field = static_cast<T>(std::strtoull(text, nullptr, 10));

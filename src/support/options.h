@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/integers.h"
+#include "support/dim3.h"
 
 namespace margay {
 
@@ -20,12 +20,20 @@ struct Checks {
   bool leak = false;
 };
 
-// Launches count from 1, among those that the kernel filter lets through.
-struct LaunchRange {
-  u64 first = 1;
+struct NumberRange {
+  u64 first = 0;
   u64 last = std::numeric_limits<u64>::max();
 
-  bool contains(u64 launch) const { return first <= launch && launch <= last; }
+  bool contains(u64 number) const { return first <= number && number <= last; }
+  bool operator==(const NumberRange&) const = default;
+};
+
+struct TraceOptions {
+  bool instructions = false;
+  std::optional<Dim3> block;
+  NumberRange warps;
+  bool json = false;
+  std::string output;  // An absolute path; empty for standard output.
 };
 
 // What the user asked for, as validated by the launcher. A new field also needs a line in
@@ -38,7 +46,8 @@ struct Options {
   std::string kernel;  // For KernelFilter.
   u32 threads = 0;     // 0 is one for each available core.
   std::optional<u64> seed;
-  LaunchRange launches;
+  NumberRange launches;  // From 1, among those that the kernel filter lets through.
+  TraceOptions trace;
   bool attach_on_fault = true;  // `run` opens the console at a fault, if it has a terminal.
   bool always_attach = false;   // `debug` stops at every matching launch, not only the first.
 };

@@ -1,0 +1,1 @@
+margay_layer(USES checks)
