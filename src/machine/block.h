@@ -17,7 +17,7 @@ struct BarrierState {
 };
 
 // A resident block. Plain, copyable data.
-struct Block {
+struct alignas(kCacheLine) Block {
   u64 index = 0;  // In the grid.
   Dim3 position;
   u32 sm = 0;

@@ -118,7 +118,7 @@ class Grid {
   std::atomic<bool> pause_requested_ = false;
 
   // These change often, so they keep off the cache lines that every runner reads.
-  alignas(64) std::atomic<u64> next_block_ = 0;
+  alignas(kCacheLine) std::atomic<u64> next_block_ = 0;
   std::atomic<s32> working_runners_ = 0;
   std::mutex fault_mutex_;
   std::optional<Fault> fault_;

@@ -15,8 +15,11 @@ inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 constexpr LaneMask lane_bit(u32 lane) { return LaneMask{1} << lane; }
 constexpr u32 first_lane(LaneMask lanes) { return std::countr_zero(lanes); }
 
+// Whatever one worker writes is aligned to this, or the allocator would put it beside another's.
+inline constexpr size_t kCacheLine = 64;
+
 // The storage that an ir::Row names.
-struct alignas(64) Row : std::array<u32, kWarpSize> {};
+struct alignas(kCacheLine) Row : std::array<u32, kWarpSize> {};
 
 // for (const u32 lane : EachLane(mask))
 class EachLane {

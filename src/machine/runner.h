@@ -14,7 +14,7 @@ namespace margay::machine {
 // stays with one block until that finishes or can only poll, and starts another only when it has
 // none left. When every runner can only poll, the grid has them start more: what the blocks wait
 // for may be a block that has not begun.
-class alignas(64) Runner {
+class alignas(kCacheLine) Runner {
  public:
   explicit Runner(Grid& grid) : grid_(grid), context_(grid) {}
 

@@ -11,7 +11,7 @@ namespace margay::machine {
 
 // One call, made by some lanes together. Calls by other lanes may use the same rows and local
 // addresses, since each lane has its own column of both.
-struct Frame {
+struct alignas(kCacheLine) Frame {
   const Code* code = nullptr;
   LaneMask lanes = 0;  // Those that have not returned; the frame is reused when none is left.
   u32 depth = 0;
@@ -23,7 +23,7 @@ struct Frame {
 };
 
 // Lanes that stand at one instruction of one call.
-struct Path {
+struct alignas(kCacheLine) Path {
   enum class State : u8 { Ready, AtCollective, AtBarrier };
 
   LaneMask lanes = 0;
@@ -51,7 +51,7 @@ struct PollDetector {
 };
 
 // Plain, copyable data. Between runs it is exact: every live lane is on one path.
-struct Warp {
+struct alignas(kCacheLine) Warp {
   u32 index = 0;  // In its block.
   LaneMask live = 0;
   LaneMask announced = 0;     // The Monitor has been asked about these lanes' next instruction.
