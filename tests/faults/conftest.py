@@ -9,7 +9,9 @@ class Program:
     def __init__(self, source, binary, margay):
         self.source, self.binary, self.margay = source, binary, margay
         lines = source.read_text().splitlines()
-        self.labels = {n: line.split("// @")[1] for n, line in enumerate(lines, 1) if "// @" in line}
+        self.labels = {
+            n: line.split("// @")[1] for n, line in enumerate(lines, 1) if "// @" in line
+        }
 
     def run(self, case, *options):
         return self.margay.run(self.binary, "--isa=ptx", *options, args=[case])
