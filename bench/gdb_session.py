@@ -79,7 +79,10 @@ def measure(margay: str, program: Path) -> None:
         return seconds(lambda: sessions.append(at_first_breakpoint(margay, program, 128)))
 
     show("start to first kernel breakpoint, empty cache", start())
-    show("start to first kernel breakpoint, median of 5", statistics.median(start() for _ in range(5)))
+    show(
+        "start to first kernel breakpoint, median of 5",
+        statistics.median(start() for _ in range(5)),
+    )
 
     gdb = at_first_breakpoint(margay, program, 1024)
     show("100 next", seconds(lambda: gdb.do("next", times=100)))
