@@ -9,7 +9,9 @@ namespace {
 
 // gdb stops stepping only at the start of a row, so each place that a thread can jump to has one.
 bool starts_row(const Outline& function, u32 at) {
-  if (at == 0 || at == function.prologue_end || !function.has_flow) return true;
+  // `step` takes the first row for the prologue.
+  if (at <= function.prologue_end) return at == 0 || at == function.prologue_end;
+  if (!function.has_flow) return true;
   const ir::SourceLocation& before = function.location_of(at - 1);
   const ir::SourceLocation& here = function.location_of(at);
   return here.line != before.line || here.file != before.file ||
@@ -58,6 +60,7 @@ void LineTable::add(const Outline& function) {
       is_statement = !is_statement;
       program_.byte(DW_LNS_negate_stmt);
     }
+    if (at == 0 && function.prologue_end == 0) program_.byte(DW_LNS_copy);  // An empty prologue.
     if (at == function.prologue_end) program_.byte(DW_LNS_set_prologue_end);
     program_.byte(DW_LNS_copy);
   }

@@ -65,33 +65,57 @@ u32 find_prologue_end(const Outline& outline) {
   return 0;
 }
 
-void note_writers(const ir::Body& body, bool is_ptx, Outline& outline) {
-  std::vector<std::optional<RegisterName>> owners(body.rows);
-  for (const ir::Register& known : body.registers) {
-    const std::optional<RegisterName> name = parse_register_name(known.name);
-    for (const ir::Row row : known.rows) {
-      if (row.bank == ir::Row::Bank::Registers) owners[row.index] = name;
+bool is_self_move(const ir::Op& op) {
+  const auto* compute = std::get_if<ir::Compute>(&op);
+  return compute && compute->meaning.opcode == ir::Opcode::Move &&
+         compute->results == compute->inputs;
+}
+
+// Which register each row belongs to.
+class RowOwners {
+ public:
+  explicit RowOwners(const ir::Body& body) : owners_(body.rows) {
+    for (const ir::Register& known : body.registers) {
+      for (const ir::Row row : known.rows) {
+        if (row.bank == ir::Row::Bank::Registers) {
+          owners_[row.index] = parse_register_name(known.name);
+        }
+      }
     }
   }
-  const auto owner_of = [&](ir::Row row) {
-    return row.bank == ir::Row::Bank::Registers ? owners[row.index] : std::nullopt;
-  };
 
+  std::optional<RegisterName> of(ir::Row row) const {
+    return row.bank == ir::Row::Bank::Registers ? owners_[row.index] : std::nullopt;
+  }
+
+ private:
+  std::vector<std::optional<RegisterName>> owners_;
+};
+
+void note_writers(const ir::Body& body, const RowOwners& owners, Outline& outline) {
   for (u32 at = 0; at < outline.size; ++at) {
     for (const ir::Op& op : body.instructions[at].ops) {
+      if (std::holds_alternative<ir::Call>(op)) outline.calls.push_back(at);
       for_each_result(op, [&](ir::Row row) {
-        if (!owner_of(row)) return;
-        std::vector<u32>& writers = outline.registers[*owner_of(row)].writers;
-        if (writers.empty() || writers.back() != at) writers.push_back(at);
+        if (!owners.of(row)) return;
+        Outline::Register& written = outline.registers[*owners.of(row)];
+        if (!written.writers.empty() && written.writers.back() == at) return;
+        written.writers.push_back(at);
+        if (is_self_move(op)) written.self_moves.push_back(at);
       });
+    }
+  }
+}
 
+void note_loaded_parameters(const ir::Body& body, const RowOwners& owners, Outline& outline) {
+  for (u32 at = 0; at < outline.prologue_end; ++at) {
+    for (const ir::Op& op : body.instructions[at].ops) {
       const auto* load = std::get_if<ir::Load>(&op);
       if (!load || load->address.space != ir::Space::Parameter) continue;
-      if (!is_ptx || at >= outline.prologue_end) continue;
       const ir::Row base = load->address.base.low;
-      if (base.bank == ir::Row::Bank::Constants && owner_of(load->results[0])) {
-        outline.loaded_parameters[body.constants[base.index] + load->address.offset] =
-            *owner_of(load->results[0]);
+      const std::optional<RegisterName> name = owners.of(load->results[0]);
+      if (name && base.bank == ir::Row::Bank::Constants) {
+        outline.loaded_parameters[body.constants[base.index] + load->address.offset] = *name;
       }
     }
   }
@@ -129,7 +153,9 @@ Outline::Outline(const ir::Module& module, ir::FunctionId id, ir::Body body)
   }
   if (module.debug) {
     prologue_end = find_prologue_end(*this);
-    note_writers(body, module.isa == ir::Isa::Ptx, *this);
+    const RowOwners owners(body);
+    note_writers(body, owners, *this);
+    if (module.isa == ir::Isa::Ptx) note_loaded_parameters(body, owners, *this);
     first_stores = find_first_stores(body);
   }
 }

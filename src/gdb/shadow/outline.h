@@ -19,7 +19,9 @@ struct Outline {
   };
   struct Register {
     u32 bytes;
-    std::vector<u32> writers;  // Instructions, in order. Only for -G.
+    // Instructions, in order. These and all that follows are filled in only for -G.
+    std::vector<u32> writers;
+    std::vector<u32> self_moves;  // Among the writers.
   };
 
   Outline(const ir::Module& module, ir::FunctionId id, ir::Body body);
@@ -37,6 +39,7 @@ struct Outline {
 
   std::map<RegisterName, Register> registers;
   std::vector<ir::LocalVariable> local_variables;
+  std::vector<u32> calls;
 
   // A kernel's parameters that it loads once and keeps in a PTX register, by offset.
   std::map<u64, RegisterName> loaded_parameters;

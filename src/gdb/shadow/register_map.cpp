@@ -47,33 +47,63 @@ bool is_same_place(const Home& a, const Home& b) {
          std::tie(b.offset, b.name, b.source_offset, b.is_spilled);
 }
 
-// A claim starts at or before the instruction that puts the value there, and may run on over code
-// that is reached without it. This finds where the place really holds the value.
-std::vector<FlowGraph::Stretch> where_filled(const Outline& function, std::span<const Home> claims,
-                                             const Home& place, std::vector<u32>& writers) {
+// The claims for one PTX register that name one place.
+struct Place {
+  Home home;
   std::vector<Span> spans;
-  Span hull = place.span;
+  std::vector<u32> fills;  // The instructions that put the value there.
+
+  bool is_claimed_at(u32 at) const {
+    return std::ranges::any_of(spans, [&](Span span) { return span.contains(at); });
+  }
+};
+
+const Outline::Register& register_of(const Outline& function, const Place& place) {
+  static const Outline::Register kNeverWritten{};
+  const auto known = function.registers.find(place.home.name);
+  return known == function.registers.end() || place.home.is_spilled ? kNeverWritten : known->second;
+}
+
+std::vector<Place> places_in(const Outline& function, std::span<const Home> claims) {
+  std::vector<Place> places;
   for (const Home& claim : claims) {
-    if (!is_same_place(claim, place)) continue;
-    spans.push_back(claim.span);
-    hull = {std::min(hull.begin, claim.span.begin), std::max(hull.end, claim.span.end)};
+    auto place = std::ranges::find_if(
+        places, [&](const Place& known) { return is_same_place(known.home, claim); });
+    if (place == places.end()) place = places.insert(place, {claim});
+    place->spans.push_back(claim.span);
+    place->home.span = {std::min(place->home.span.begin, claim.span.begin),
+                        std::max(place->home.span.end, claim.span.end)};
+    const std::span<const u32> writers = within(register_of(function, *place).writers, claim.span);
+    place->fills.insert(place->fills.end(), writers.begin(), writers.end());
+    if (claim.is_spilled) place->fills.push_back(claim.span.begin);
   }
+  return places;
+}
+
+// Claims are rough: one may start before the value arrives, run on over code that is reached
+// without it, or stop while it is still there. So follow the value from where it is put until
+// something may have overwritten it or made it stale.
+std::vector<FlowGraph::Stretch> where_filled(const Outline& function, const Place& place,
+                                             std::span<const Place> places) {
   constexpr FlowGraph::Fact kFilled = 0;
+  constexpr u32 kReach = 256;  // Instructions past the last claim, to bound the cost.
+  const Span hull = place.home.span;
+  const Span region = Span{hull.begin, hull.end + kReach} & Span{0, function.size};
+
   std::vector<FlowGraph::Event> events;
-  const auto known = function.registers.find(place.name);
-  if (place.is_spilled) {
-    for (const Span span : spans) events.push_back({span.begin, true, kFilled});
-  } else if (known != function.registers.end()) {
-    for (const u32 writer : within(known->second.writers, hull)) {
-      const bool is_claimed =
-          std::ranges::any_of(spans, [&](Span s) { return s.contains(writer); });
-      events.push_back({writer, true, is_claimed ? kFilled : FlowGraph::kNothing});
-    }
+  for (const u32 at : place.fills) events.push_back({at, true, kFilled});
+  const auto spoil = [&](u32 at) {
+    if (!place.is_claimed_at(at)) events.push_back({at, true, FlowGraph::kNothing});
+  };
+  const Outline::Register& known = register_of(function, place);
+  for (const u32 at : within(known.writers, region)) {
+    if (!std::ranges::binary_search(known.self_moves, at)) spoil(at);
   }
-  for (const FlowGraph::Event& event : events) {
-    if (event.fact == kFilled) writers.push_back(event.instruction);
+  std::ranges::for_each(within(function.calls, region), spoil);
+  for (const Place& other : places) {
+    if (other.home.offset == place.home.offset) std::ranges::for_each(other.fills, spoil);
   }
-  return function.flow.follow(hull & Span{0, function.size}, FlowGraph::kNothing, events);
+  return function.flow.follow(region, FlowGraph::kNothing, std::move(events));
 }
 
 }  // namespace
@@ -105,13 +135,22 @@ PtxRegister RegisterMap::find(const Outline& function, RegisterName name) const 
   std::ranges::sort(claims, std::greater(), [](const Home& claim) { return claim.span.begin; });
 
   PtxRegister found;
-  for (const Home& claim : claims) {
-    for (const FlowGraph::Stretch& filled : where_filled(function, claims, claim, found.writers)) {
-      Home home = claim;
-      home.span = claim.span & filled.span;
-      if (!home.span.empty()) found.homes.push_back(home);
+  std::vector<Home> unclaimed;
+  const std::vector<Place> places = places_in(function, claims);
+  for (const Place& place : places) {
+    found.writers.insert(found.writers.end(), place.fills.begin(), place.fills.end());
+    for (const FlowGraph::Stretch& filled : where_filled(function, place, places)) {
+      Home home = place.home;
+      for (const Span claimed : place.spans) {
+        home.span = claimed & filled.span;
+        if (!home.span.empty()) found.homes.push_back(home);
+      }
+      home.span = filled.span;
+      // Stores are not followed, so a slot on the stack counts only while it is claimed.
+      if (!home.is_spilled) unclaimed.push_back(home);
     }
   }
+  found.homes.insert(found.homes.end(), unclaimed.begin(), unclaimed.end());
   std::ranges::sort(found.writers);
   found.writers.erase(std::ranges::unique(found.writers).begin(), found.writers.end());
   return found;

@@ -1,0 +1,5 @@
+static __device__ int factor = 7;
+
+__device__ int scale(int value) {
+  return value * factor;
+}
