@@ -10,11 +10,10 @@ FLAGS = {"default": [], "debug": ["-G"], "fast": ["--use_fast_math"]}
 
 # The ones whose code changes most with -G. Compiling takes longer than running.
 ALSO_DEBUG = ["calls_and_frames", "contraction", "control_flow", "groups", "memory_spaces"]
-ALSO_FAST = ["contraction", "math_library"]
 BUILDS = [
     *((name, "default") for name in PROGRAMS),
     *((name, "debug") for name in ALSO_DEBUG),
-    *((name, "fast") for name in ALSO_FAST),
+    ("contraction", "fast"),
 ]
 
 

@@ -39,10 +39,10 @@ void ret(Context& c) {
 void allocate_on_stack(Context& c) {
   const Type type = c.type_among({Type::U32, Type::U64});
   const Value size = c.source(1, type);
-  const auto given = c.operand_count() > 2 ? c.code.constant_in(c.word(2)) : 8;
-  if (!given || !std::has_single_bit(*given))
+  const auto given = c.operand_count() > 2 ? c.code.constant_in(c.word(2)) : 0;  // Clang writes 0.
+  const u32 alignment = std::max(given.value_or(0), 8U);
+  if (!given || !std::has_single_bit(alignment))
     c.fail(c.operand(2), "an alignment is a power of two");
-  const u32 alignment = std::max(*given, 8U);
   const Row top = c.routine.stack_pointer();
   const Row start = c.code.evaluate(
       {Opcode::And}, {c.code.evaluate({Opcode::Add}, {top, c.code.constant(alignment - 1)}),

@@ -15,9 +15,8 @@ using enum ir::Type;
 template <class T, class... Options>
 std::optional<T> parse_all(std::string_view text, Options... options) {
   T value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value, options...);
-  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value, options...);
+  return error == std::errc{} && stop == text.end() ? std::optional(value) : std::nullopt;
 }
 
 Constant from_double(double value) { return {F64, std::bit_cast<u64>(value)}; }

@@ -59,7 +59,7 @@ Lexer::Lexer(const Source& source) : source_(&source) {
 
 Lexer Lexer::from(std::string_view place) const {
   Lexer copy = *this;
-  copy.scan(place.data());
+  copy.scan(place.begin());
   return copy;
 }
 

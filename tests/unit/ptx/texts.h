@@ -40,6 +40,7 @@ inline const std::string kSampler = kHeader + R"(
   mul.f32 v.x, v.x, v.y;
   sub.f32 v.y, v.x, 2.0;
   alloca.u64 %rd2, 24, 16;
+  alloca.u64 %rd2, %rd1, 0;
   st.param.v2.f32 [result], {v.y, v.y};
   ret;
 }
