@@ -34,7 +34,8 @@ void show_words(const Context& context, const Place& place) {
 }
 
 Place start_of(const Context& context, Space space) {
-  if (space == Space::Shared) return {space, ir::kSharedBase};
+  if (space == Space::Shared)
+    return {space, context.focus().grid.launch().kernel->static_shared_address};
   if (space == Space::Local) return {space, debug::frame_of(context.focus()).local_base};
   if (space == Space::Parameter) return {space, 0};
   const std::vector<Symbol> symbols = visible_symbols(context);

@@ -65,8 +65,12 @@ void write_register(const machine::Thread& thread, const machine::Frame& frame,
     throw Error("{} is a constant", name.name);
   }
   if (name.type == ir::Type::Pred) value = value != 0 ? ~u32{0} : 0;
+  const bool is_uniform =
+      frame.code->program().module().isa == ir::Isa::Sass && name.name.starts_with('U');
   for (const ir::Row row : name.rows) {
-    thread.warp.register_row(frame, row)[thread.lane] = static_cast<u32>(value);
+    machine::Row& words = thread.warp.register_row(frame, row);
+    if (is_uniform) words.fill(static_cast<u32>(value));
+    words[thread.lane] = static_cast<u32>(value);
     value >>= 32;
   }
 }
