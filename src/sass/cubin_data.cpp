@@ -15,7 +15,7 @@ using Target = ir::Relocation::Target;
 
 constexpr u8 kManagedFlag = 4;  // In st_other.
 
-// The compiler may read a bank or shared memory in pieces this wide, whatever is declared there.
+// The compiler may read a bank in pieces this wide, whatever is declared there.
 constexpr u32 kWidestRead = 16;
 constexpr u32 kMostSharedBytes = 1U << 24;
 

@@ -19,6 +19,12 @@ std::byte* locate_in_padding(Context& context, Place place, u32 bytes) {
   return ir::window_of(place.space) == 0 ? context.memory.padding(place.address) : nullptr;
 }
 
+// ptxas reads three shared words as four, even when they are the last.
+bool may_be_widened(const Context& context, Place place, AccessKind kind) {
+  return place.space == ir::Space::Shared && kind == AccessKind::Read &&
+         context.code().program().module().isa == ir::Isa::Sass;
+}
+
 bool has_no_atomics(Place place, AccessKind kind) {
   return kind == AccessKind::Atomic && place.space == ir::Space::Local;
 }
@@ -34,7 +40,8 @@ std::byte* locate(Context& context, u32 lane, Place place, AccessKind kind, u32 
   if ((place.address & (bytes - 1)) != 0 || has_no_atomics(place, kind)) return nullptr;
   const Region region = region_for(context, place);
   if (kind != AccessKind::Read && !region.writable) return nullptr;
-  if (region.contains(place.address, bytes)) return place.in(region, lane);
+  const u32 needed = bytes > 4 && may_be_widened(context, place, kind) ? 1 : bytes;
+  if (region.contains(place.address, needed)) return place.in(region, lane);
   return context.launch.exact_bounds ? nullptr : locate_in_padding(context, place, bytes);
 }
 

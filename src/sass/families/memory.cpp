@@ -154,7 +154,7 @@ ir::Combine take_combine(Lowering& in) {
 // .CAST.SPIN says whether it stored: as 0 or 1, or from sm_100 in a predicate.
 void compare_and_store(Lowering& in, Space space, Elements elements, Row predicate) {
   in.modifiers().ignore({"SPIN"});
-  const Row result = in.next_is(Operand::Kind::Register) ? in.result() : kZero;
+  const Value result = in.next_is(Operand::Kind::Register) ? in.result(elements.type) : Value();
   ir::Atomic atomic = take_atomic(in, space, elements, ir::Combine::Swap);
   const Value found = in.temporary(elements.type);
   const Value expected(atomic.expected[0], elements.bytes > 4 ? atomic.expected[1] : kZero);
@@ -162,7 +162,7 @@ void compare_and_store(Lowering& in, Space space, Elements elements, Row predica
   atomic.results.resize(atomic.expected.size());
   in.emit(std::move(atomic));
   const Row stored = in.evaluate({Opcode::Equal, elements.type}, {found, expected});
-  if (result != kZero) in.compute({Opcode::And}, result, {stored, in.constant(1)});
+  if (result != Value()) in.compute({Opcode::And, U64}, result, {stored, in.constant(1)});
   if (predicate != kZero)
     in.move(Pred, predicate, space == Space::Shared ? stored : in.truth(true));
 }
