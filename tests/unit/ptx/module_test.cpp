@@ -125,6 +125,7 @@ TEST(Lowering, GivesRowsOnlyToRegistersThatAreUsed) {
       lower_kernel(".reg .b64 %many<4000000000>; mov.b64 %many3999999999, {%r7, %r2};");
   EXPECT_EQ(body.rows, 4);
   std::vector<std::string> names;
+  names.reserve(body.registers.size());
   for (const ir::Register& each : body.registers) names.push_back(each.name);
   EXPECT_THAT(names, ElementsAre("%r2", "%r7", "%many3999999999"));
 }
