@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <csignal>
+#include <latch>
 #include <thread>
 #include <utility>
 
@@ -88,7 +89,15 @@ Engine::Engine(Device& device)
 // ---- On the program's threads ----
 
 void Engine::start() {
-  std::call_once(started_, [this] { start_thread("margay-gpu", [this] { serve(); }); });
+  std::call_once(started_, [this] {
+    const auto ready = std::make_shared<std::latch>(1);
+    start_thread("margay-gpu", [this, ready] {
+      idler_->thread_started();
+      ready->count_down();
+      serve();
+    });
+    ready->wait();
+  });
 }
 
 std::shared_ptr<Stream> Engine::create_stream(Stream::Kind kind, int priority) {
@@ -176,7 +185,6 @@ void Engine::drain(std::optional<std::chrono::seconds> patience) {
 // ---- On the engine thread ----
 
 void Engine::serve() {
-  idler_->thread_started();
   Lock lock(mutex_);
   while (true) {
     if (Stream* stream = next_ready()) {

@@ -39,6 +39,7 @@ bool waits_without_limit(const std::filesystem::path& task) {
 
 struct TaskStatus {
   std::string name;
+  std::string state;
   u64 switches = 0;
 };
 
@@ -47,6 +48,7 @@ TaskStatus status_of(const std::filesystem::path& task) {
   TaskStatus status;
   for (std::string word; file >> word;) {
     if (word == "Name:") file >> status.name;
+    if (word == "State:") file >> status.state;
     if (word == "voluntary_ctxt_switches:") file >> status.switches;
   }
   return status;
@@ -74,7 +76,8 @@ std::optional<u64> program_standstill() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
     const TaskStatus status = status_of(task);
     if (status.name.starts_with("margay-")) continue;
-    if (!waits_without_limit(task)) return std::nullopt;
+    // One that a debugger has stopped may have been woken since.
+    if (status.state != "S" || !waits_without_limit(task)) return std::nullopt;
     switches += status.switches;
   }
   return error ? std::nullopt : std::optional(switches);
