@@ -45,8 +45,8 @@ std::string library_folder() {
   return folder;
 }
 
-std::vector<std::string> loader_environment() {
-  const std::string folder = name_for_loader(library_folder());
+std::vector<std::string> loader_environment(bool stripped) {
+  const std::string folder = name_for_loader(library_folder() + (stripped ? "/stripped" : ""));
   return {appended("LD_PRELOAD", fmt::format("{0}/{1}:{0}/{2}", folder, kShim12, kShim13)),
           appended("LD_AUDIT", fmt::format("{}/{}", folder, kRedirector)),
           // AddressSanitizer would refuse to start behind any preloaded library.

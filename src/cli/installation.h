@@ -12,6 +12,7 @@ std::string own_path();
 std::string library_folder();
 
 // The LD_PRELOAD and LD_AUDIT entries that put those libraries into a program, keeping the user's.
-std::vector<std::string> loader_environment();
+// The stripped ones keep margay's own symbols from a debugger.
+std::vector<std::string> loader_environment(bool stripped);
 
 }  // namespace margay::cli

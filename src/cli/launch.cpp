@@ -30,7 +30,8 @@ void refuse_if_fully_static(const std::string& path) {
 }  // namespace
 
 Run::Run(const Invocation& invocation)
-    : report_(invocation.report), environment_(loader_environment()) {
+    : report_(invocation.report),
+      environment_(loader_environment(invocation.options.command == Command::Gdb)) {
   for (std::string& entry : to_environment(invocation.options)) {
     environment_.push_back(std::move(entry));
   }

@@ -1,4 +1,4 @@
-margay_layer(USES support binary report ir ptx sass machine device debug)
+margay_layer(USES support binary numerics report ir ptx sass machine device debug)
 margay_use_libraries(margay_gdb dw elf)
 target_compile_options(margay_gdb PRIVATE -ffunction-sections -fdata-sections)
 

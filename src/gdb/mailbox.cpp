@@ -89,9 +89,11 @@ Mailbox* Mailbox::open() {
   return mailbox;
 }
 
+bool Mailbox::is_traced() const { return tracer() == gdbserver; }
+
 bool Mailbox::claim() {
   pid_t nobody = 0;
-  if (tracer() != gdbserver || !agent_process.compare_exchange_strong(nobody, getpid())) {
+  if (!is_traced() || !agent_process.compare_exchange_strong(nobody, getpid())) {
     return false;
   }
   agent_thread = gettid();

@@ -77,7 +77,10 @@ struct Mailbox {
   // For the program. Null if there is no proxy.
   static Mailbox* open();
 
-  // Makes the calling thread the agent, if gdbserver is tracing it and there is no other.
+  // Whether gdbserver is tracing this process. Those that the program starts have the mailbox too.
+  bool is_traced() const;
+
+  // Makes the calling thread the agent, if it is traced and there is no other.
   bool claim();
 
   // Sends the agent its signal, from either side.
@@ -96,6 +99,8 @@ struct Mailbox {
 
   // The user's command has taken so many steps that the focus may be waiting for the host.
   std::atomic<bool> needs_host;
+
+  std::atomic<bool> stops_at_api_failures;
 
   // What the user's command wants, which gdb's packets do not tell.
   std::atomic<bool> follows_focus;  // It steps a device thread, even where gdb says continue.

@@ -12,6 +12,13 @@ function(margay_guest_library target)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script})
   target_link_options(${target} PRIVATE -static-libstdc++
                       LINKER:--version-script=${script},-Bsymbolic,--gc-sections,--as-needed,-z,defs)
+
+  # gdb gets a copy without symbols, or `break store` would also mean margay's own functions.
+  set(stripped ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/stripped)
+  file(MAKE_DIRECTORY ${stripped})
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+                     COMMAND ${CMAKE_STRIP} -o ${stripped}/$<TARGET_FILE_NAME:${target}>
+                             $<TARGET_FILE:${target}>)
 endfunction()
 
 foreach(major 12 13)

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import select
 import subprocess
 
 import pytest
@@ -15,7 +16,7 @@ def start(margay):
     processes = []
 
     def start_with(interpreter, env):
-        command = ["timeout", "60", margay.path.with_name("margay-gdb"), "-nx", "-q", interpreter]
+        command = ["timeout", "20", margay.path.with_name("margay-gdb"), "-nx", "-q", interpreter]
         pipe = subprocess.PIPE
         processes.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | env))
         return processes[-1]
@@ -76,7 +77,23 @@ def test_a_session_over_mi(start, matmul, each_gdb):
     assert 'value="2"' in mi("-data-evaluate-expression threadIdx.x")
     mi("-break-delete 1")
     assert "exited-normally" in mi("-exec-continue")
+    assert select.select([screen], [], [], 0)[0]
     assert os.read(screen, 100) == b"ok\r\n"
+
+
+def test_an_asynchronous_ide_pauses_a_kernel(start, mixed, each_gdb):
+    mi = Mi(start("--interpreter=mi", each_gdb))
+    for command in (
+        "-gdb-set mi-async on",
+        f"-file-exec-and-symbols {mixed}",
+        "-exec-arguments for-ever",
+        "-break-insert -t count_for_ever",
+    ):
+        assert mi(command).startswith("^done")
+    mi("-exec-run")
+    mi.process.stdin.write(b"-exec-continue\n")
+    mi("-exec-interrupt")
+    assert re.search(r'"SIGINT".*func="count_for_ever"', mi.until(b"*stopped"))
 
 
 class Dap:

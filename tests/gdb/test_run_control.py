@@ -41,6 +41,27 @@ def test_a_float_condition_reaches_members_arrays_and_shared_memory(gdb_batch, m
     assert "$1 = 4\n$2 = 77\n" in output
 
 
+def test_a_condition_on_narrow_floats(gdb_batch, nvcc):
+    setting = "cuda break 10 if $float(half) == -2.5 || $float(brain) > 30.5"
+    output = gdb_batch(nvcc("programs/narrow.cu"), setting, "run", "continue", "continue")
+    assert (hits(output), "thread by thread" in output) == ([("0", "10"), ("0", "31")], False)
+
+
+def test_sass_is_stepped_like_ptx(gdb, matmul):
+    g = gdb(matmul, options=["--isa=sass"])
+    g("tbreak 26 if row == 17 && col == 3")
+    g("run")
+    assert re.search(r"=> .*:\t[A-Z]+.* U?R\d+", g("x/i $pc"))
+    start = int(g.value("(long)$pc"))
+    g("stepi")
+    assert int(g.value("(long)$pc")) == start + 16
+    assert "element (m=..., row=17, col=3)" in g("step")
+    assert f"Value returned is $1 = {(17 * 128 + 3) % 7}" in g("finish")
+    assert re.fullmatch(
+        r".*\n +\$R1 +0x\w{8} \d+\n +\$P0 +0x0\d \w+\n", g("info cuda registers R1 $P0")
+    )
+
+
 def test_next_and_finish_keep_to_the_thread_while_others_hit_breakpoints(gdb, mixed, line_of):
     g = gdb(mixed)
     g(f"break {line_of('call')} if threadIdx.x == 5")
@@ -167,6 +188,13 @@ def test_break_on_launch(gdb_batch, mixed, line_of):
     )
     output = gdb_batch(mixed, "set cuda break_on_launch application", "run", "continue")
     assert (len(hits(output)), "cudaMem" in output, "exited normally" in output) == (1, False, True)
+
+
+def test_a_failed_call_can_stop_the_host(gdb_batch, mixed, line_of):
+    output = gdb_batch(mixed, "set cuda api_failures stop", "run", "bt", args=["too-wide"])
+    assert re.search(
+        rf"SIGTRAP.* in main .*mixed.cu:{line_of('refused launch')}", output, re.DOTALL
+    )
 
 
 def test_with_line_information_alone(gdb, nvcc):

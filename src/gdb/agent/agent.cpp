@@ -1,5 +1,7 @@
 #include "gdb/agent/agent.h"
 
+#include <csignal>
+
 #include "debug/inspect.h"
 #include "gdb/agent/target.h"
 #include "gdb/agent/wording.h"
@@ -50,6 +52,11 @@ class Agent final : public device::Idler, public device::Listener, private debug
   void launch_started(device::Launch& launch) override;
   void copied(const device::Copy& copy, const device::Caller& caller, u64 stream) override;
   void filled(const device::Fill& fill, const device::Caller& caller, u64 stream) override;
+
+  // The one thing that is done on the program's own threads.
+  void call_failed(const device::FailedCall& /*call*/) override {
+    if (mailbox_.stops_at_api_failures && mailbox_.is_traced()) raise(SIGTRAP);
+  }
 
  private:
   // Why gdb is to think that the thread stopped.

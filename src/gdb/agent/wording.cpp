@@ -20,7 +20,8 @@ const ir::SourceLocation* next_source(machine::Pc pc) {
   const size_t count = pc.code->body().instructions.size();
   for (size_t left = count; left > 0 && pc.instruction < count; --left) {
     if (const ir::SourceLocation* source = debug::source_of(pc)) return source;
-    const auto* jump = pc->guard || pc->ops.empty() ? nullptr : std::get_if<ir::Jump>(&pc->ops.back());
+    const auto* jump =
+        pc->guard || pc->ops.empty() ? nullptr : std::get_if<ir::Jump>(&pc->ops.back());
     pc.instruction = jump ? jump->target : pc.instruction + 1;
   }
   return nullptr;

@@ -51,6 +51,7 @@ enum class Op : u8 {
 
   // margay's own. A real number on the stack is a double's bits.
   RealFromFloatBits = 0x80,
+  RealFromHalfBits,
   RealFromSigned,
   RealFromUnsigned,
   RealToSigned,

@@ -136,7 +136,22 @@ class Parser {
     const std::string name = word();
     if (name == "true" || name == "false" || name == "nullptr")
       return constant(name == "true", kInt);
-    return scope_.variable(name);
+    return name == "$float" ? widened(primary()) : scope_.variable(name);
+  }
+
+  // The extension's $float().
+  Operand widened(Operand narrow) const {
+    const std::string_view name = scope_.name_of(narrow.type);
+    narrow.code.push_back({Op::Load16});
+    if (name == "__half") {
+      narrow.code.push_back({Op::RealFromHalfBits});
+    } else if (name == "__nv_bfloat16") {
+      narrow.code.insert(narrow.code.end(),
+                         {{Op::Constant8, 16}, {Op::ShiftLeft}, {Op::RealFromFloatBits}});
+    } else {
+      throw Error("margay compiles $float only for __half and __nv_bfloat16");
+    }
+    return {std::move(narrow.code), kFloat};
   }
 
   Operand number() {

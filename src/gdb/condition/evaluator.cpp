@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gdb/remote/packets.h"
+#include "numerics/convert.h"
 
 namespace margay::gdb::condition {
 
@@ -119,6 +120,7 @@ bool Evaluator::Stack::compute(Instruction instruction) {
     case LessUnsigned: combine(std::less<u64>()); break;
 
     case RealFromFloatBits: map([](u32 a) { return bits_of(std::bit_cast<float>(a)); }); break;
+    case RealFromHalfBits: map([](u16 a) { return bits_of(to_host(numerics::Half{a})); }); break;
     case RealFromSigned: map([](s64 a) { return bits_of(a); }); break;
     case RealFromUnsigned: map([](u64 a) { return bits_of(a); }); break;
     case RealToSigned: map([](u64 a) { return truncate(real(a)); }); break;

@@ -239,6 +239,13 @@ Operand Scope::member(Operand record, const std::string& name) const {
   return *std::move(found);
 }
 
+std::string_view Scope::name_of(const Type& type) const {
+  if (type.kind != Type::Kind::Record) return {};
+  Dwarf_Die record = file_->entry(type.entry);
+  const char* name = dwarf_diename(&record);
+  return name ? name : "";
+}
+
 Type Scope::element_of(const Type& pointer_or_array) const {
   const auto& [kind, size, is_signed, entry, dimension] = pointer_or_array;
   if (kind == Type::Kind::Array) return describe(file_->entry(entry), dimension + 1);

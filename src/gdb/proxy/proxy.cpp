@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* kProgramEnvironment = "MARGAY_GDB_PROGRAM_ENVIRONMENT";
 
+constexpr const char* kNoDeviceCalls = "E.a device thread cannot call, jump or return for gdb";
+
 // Non-stop mode would let host threads run into a stopped GPU, and reads come in one form.
 constexpr std::string_view kWithheldFeatures[] = {"QNonStop+", "binary-upload+",
                                                   "BreakpointCommands+", "QStartupWithShell+"};
@@ -109,7 +111,7 @@ std::string Proxy::answer(std::string_view packet) {
   const bool is_for_focus = runner_.shows_focus(server_.selected());
   switch (cursor.letter()) {
     case 'g': return is_for_focus ? read_registers() : server_.forward(packet);
-    case 'G': return is_for_focus ? kFailed : server_.forward(packet);
+    case 'G': return is_for_focus ? kNoDeviceCalls : server_.forward(packet);
     case 'm':
     case 'M':
     case 'X': return access_memory(packet);
@@ -126,17 +128,19 @@ std::string Proxy::answer(std::string_view packet) {
 
 std::string Proxy::negotiate(std::string_view packet) {
   const std::string offered = server_.exchange(packet);
+  const bool reads_xml = packet.find("xmlRegisters=") != std::string_view::npos;
   std::string kept;
   for (Cursor features(offered); !features.at_end();) {
     const std::string_view feature = features.field(';');
     if (feature == "single-inf-arg+") has_shell_arguments_ = true;
+    if (feature == "qXfer:features:read+" && !reads_xml) continue;  // gdb would only warn.
     if (std::ranges::count(kWithheldFeatures, feature) == 0) kept += fmt::format("{};", feature);
   }
   return kept.substr(0, kept.size() - 1);
 }
 
 std::string Proxy::start(std::string_view packet) {
-  const std::string run(has_shell_arguments_ ? packet : start_.take_redirections(packet));
+  const std::string run(has_shell_arguments_ ? packet : start_.take_arguments(packet));
   for (const std::string& setting : start_.packets()) server_.exchange(setting);
   gpu_.reset();
   server_.take_log();

@@ -37,6 +37,8 @@ json serve(Requests& parts, const std::string& text) {
 
   if (name == "conditions") {
     gpu.notify_standing(name, parts.filters.set(request.at("conditions"), parts.objects));
+  } else if (name == "set" && request.at("name") == "api_failures") {
+    gpu.mailbox().stops_at_api_failures = request.at("value") == "stop";
   } else if (name == "set") {
     gpu.notify_standing(request.at("name"), std::string(kRequestPrefix) + text);
   } else if (name == "run") {

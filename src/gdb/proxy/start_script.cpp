@@ -45,23 +45,24 @@ std::string start_wrapper() {
                      kFirstSpareFd, kFirstSpareFd + 1, kFirstSpareFd + 2, kShell);
 }
 
-std::string StartScript::take_redirections(std::string_view packet) {
+std::string StartScript::take_arguments(std::string_view packet) {
   Cursor words(packet);
   std::string kept(words.field(';'));
   kept += fmt::format(";{}", words.field(';'));  // The program.
+  arguments.clear();
   redirections.clear();
   while (!words.at_end()) {
     const std::string word = from_hex(words.field(';'));
     const size_t length = operator_length(word);
     if (length == 0 || std::ranges::count(literal_words, word) != 0) {
-      kept += ';' + to_hex(word);
+      arguments += ' ' + quoted(word);
     } else {
       const std::string file =
           length < word.size() ? word.substr(length) : from_hex(words.field(';'));
       redirections += fmt::format(" {}{}", word.substr(0, length), quoted(file));
     }
   }
-  if (packet.ends_with(';')) kept += ';';  // The last argument is empty.
+  if (packet.ends_with(';') && packet != kept) arguments += " ''";  // The last argument is empty.
   return kept;
 }
 
@@ -69,6 +70,7 @@ std::vector<std::string> StartScript::packets() const {
   const std::string streams =
       terminal.empty() ? "" : fmt::format(" 0<>{} 1>&0 2>&0", quoted(terminal));
   std::string exports = "unset MARGAY_GDB_STREAMS MARGAY_GDB_EXPORTS\n";
+  exports += fmt::format("set -- \"$@\"{}\n", arguments);
   for (const std::string& entry : environment) exports += export_line(entry);
   return {"QEnvironmentHexEncoded:" + to_hex("MARGAY_GDB_STREAMS=exec" + streams + redirections),
           "QEnvironmentHexEncoded:" + to_hex("MARGAY_GDB_EXPORTS=" + exports)};

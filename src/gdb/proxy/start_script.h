@@ -17,9 +17,9 @@ inline constexpr int kFirstSpareFd = 7;
 std::string start_wrapper();
 
 struct StartScript {
-  // Moves `< in`, `2>&1` and the like out of a vRun packet and into the script. gdb 13 sends
-  // them as words, and its gdbserver would quote them.
-  std::string take_redirections(std::string_view packet);
+  // Moves the arguments of a vRun packet into the script, and returns what is left. gdb 13 sends
+  // `< in` and the like as words, and its gdbserver would quote those and drop an empty last one.
+  std::string take_arguments(std::string_view packet);
 
   // The packets to send before vRun.
   std::vector<std::string> packets() const;
@@ -27,6 +27,7 @@ struct StartScript {
   std::vector<std::string> environment;    // NAME=VALUE
   std::string terminal;                    // gdb's inferior-tty.
   std::vector<std::string> literal_words;  // Arguments that the user is known to have quoted.
+  std::string arguments;
   std::string redirections;
 };
 

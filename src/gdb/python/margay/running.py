@@ -9,15 +9,21 @@ STARTS = ("run", "start", "starti")
 RESUMES = ("continue", "step", "next", "stepi", "nexti", "finish", "until", "advance")
 
 
+def _shown(setting: str) -> str:
+    """gdb 13's gdb.parameter misses what --args and MI have set."""
+    sentence: str = gdb.execute(f"show {setting}", to_string=True)
+    return sentence.partition('"')[2].rpartition('"')[0]
+
+
 def before_start() -> None:
     program = gdb.current_progspace().filename
     if program:
         proxy.quietly(f"set remote exec-file {program}")
-    arguments = gdb.parameter("args") or ""
+    arguments = _shown("args")
     redirects = re.search("[<>]", re.sub(r"""\\.|'[^']*'|"[^"]*\"""", "", arguments))
     proxy.ask(
         "run",
-        terminal=gdb.parameter("inferior-tty") or "",
+        terminal=_shown("inferior-tty"),
         literal_words=[] if redirects else gdb.string_to_argv(arguments),
     )
 

@@ -38,3 +38,9 @@ def register() -> None:
     details = '"application" is every kernel, and "all" adds copies and fills.'
     Setting("break_on_launch", "which of the device's work stops the program", SCOPES, details)
     Setting("kernel_events", "which of the device's work is announced", SCOPES, details)
+    Setting(
+        "api_failures",
+        "what happens when a CUDA call fails",
+        ["ignore", "hide", "stop"],
+        '"stop" stops the host thread inside the call, and the others let it go on.',
+    )
