@@ -32,6 +32,15 @@ Status status_of(FaultKind kind) {
   }
 }
 
+// Where the code of cooperative groups keeps a grid's barrier.
+u64 allocate_workspace(machine::Memory& memory) {
+  constexpr u64 kBytes = 8;
+  const auto* workspace =
+      memory.allocate(machine::Allocation::Kind::Variable, kBytes, {}, "grid workspace");
+  if (!workspace) throw Error("the host has no memory left for a cooperative launch");
+  return workspace->address;
+}
+
 Error unsupported(Launch& launch) {
   const machine::Thread thread = machine::Thread::at_fault(*launch.grid);
   const machine::SourceFrame top = thread.backtrace().front();
@@ -110,6 +119,7 @@ Executor::Outcome Executor::run_kernel(Operation& operation, KernelCall& call, u
 std::unique_ptr<Launch> Executor::start(KernelCall& call, const Caller& caller, u64 stream) {
   const Function& function = *call.function;
   const u64 id = call.launch.id = ++launches_;
+  if (call.cooperative) call.launch.grid_workspace = allocate_workspace(device_.machine().memory);
   const u64 match_number = function.matches ? ++matches_ : 0;
   std::unique_ptr<Launch> launch(new Launch{
       .function = function,
@@ -143,6 +153,10 @@ void Executor::end(Launch& launch) {
   stats.warp_instructions += counts.warp_instructions;
   stats.thread_instructions += counts.thread_instructions;
   device_.tell(&Listener::launch_ended, launch);
+
+  machine::Memory& memory = device_.machine().memory;
+  if (const u64 workspace = launch.grid->launch().grid_workspace)
+    memory.free(*memory.find(workspace));
 }
 
 void Executor::end_in_deadlock(std::span<Launch* const> launches) {

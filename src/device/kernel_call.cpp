@@ -119,6 +119,12 @@ KernelCall prepare_call(Device& device, const Function& function, const LaunchSh
   if (blocks_per_sm == 0) {
     throw Refusal(Status::OutOfResources, "a block of {} does not fit on an SM", function.name);
   }
+  if (const u32 most = blocks_per_sm * Description::kSmCount;
+      shape.cooperative && shape.grid.volume() > most) {
+    throw Refusal(Status::CooperativeLaunchTooLarge,
+                  "{} was given {} blocks, and the device holds {} at once", function.name,
+                  shape.grid.volume(), most);
+  }
   return {function.module.shared_from_this(),
           &function,
           {.kernel = &function.kernel,
@@ -127,7 +133,8 @@ KernelCall prepare_call(Device& device, const Function& function, const LaunchSh
            .dynamic_shared_bytes = static_cast<u32>(shape.dynamic_shared_bytes),
            .parameters = pack(function, arguments),
            .blocks_per_sm = blocks_per_sm,
-           .exact_bounds = device.options().checks.memory && function.matches}};
+           .exact_bounds = device.options().checks.memory && function.matches},
+          shape.cooperative};
 }
 
 }  // namespace margay::device

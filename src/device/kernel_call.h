@@ -12,6 +12,7 @@ struct LaunchShape {
   Dim3 block;
   u64 dynamic_shared_bytes = 0;
   std::optional<Dim3> cluster;
+  bool cooperative = false;  // All of its blocks must be resident at once.
 };
 
 // PTX does not say how many it needs, and is given the most that limit nothing.

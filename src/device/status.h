@@ -38,6 +38,7 @@ enum class Status : u32 {
   IllegalInstruction = 715,
   MisalignedAddress = 716,
   LaunchFailed = 719,
+  CooperativeLaunchTooLarge = 720,
   NotPermitted = 800,
   CaptureUnsupported = 900,
   CaptureInvalidated = 901,

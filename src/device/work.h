@@ -24,7 +24,8 @@ struct Caller {
 struct KernelCall {
   std::shared_ptr<Module> module;
   const Function* function = nullptr;  // Good while the module stays loaded.
-  machine::Launch launch;              // Its id is given as it starts.
+  machine::Launch launch;              // Its id and workspace are given as it starts.
+  bool cooperative = false;
 };
 
 // Rows of bytes, stacked in slices.

@@ -48,3 +48,10 @@ def test_host_threads_have_their_own_streams_and_floating_point_mode(nvcc, marga
 def test_code_for_another_device_is_refused_as_hardware_refuses_it(nvcc, margay):
     result = margay.run(nvcc("programs/launches.cu", "-arch=sm_90"), "--isa=ptx", "--arch=sm_80")
     assert "nothing<<<1, 1, 48 << 10>>>(): cudaErrorNoKernelImageForDevice" in result.stdout
+
+
+def test_cooperative_launch_synchronises_its_grid_and_must_fit(nvcc, margay):
+    result = margay.run(nvcc("programs/cooperative.cu"), "--isa=ptx", "--check=all")
+    rotated = "".join(f"{(i + 3) % 20} " for i in range(20))
+    assert result.stdout == rotated + "cudaErrorCooperativeLaunchTooLarge\n"
+    assert result.returncode == 0

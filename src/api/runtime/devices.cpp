@@ -125,6 +125,11 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
   });
 }
 
+// No GPU since Kepler has had a choice of bank size.
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*config*/) {
+  return serve([](Call&) {});
+}
+
 cudaError_t cudaDeviceCanAccessPeer(int* can, int ordinal, int peer) {
   return answer([&](Call&) {
     require_device(ordinal);

@@ -45,10 +45,7 @@ void apply(Call& call, const cudaLaunchAttribute& attribute, device::LaunchShape
       shape.cluster = Dim3{size.x, size.y, size.z};
       return;
     }
-    case cudaLaunchAttributeCooperative:
-      if (attribute.val.cooperative)
-        throw Error("{}: cooperative launch is not supported", call.name);
-      return;
+    case cudaLaunchAttributeCooperative: shape.cooperative = attribute.val.cooperative; return;
     case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeAccessPolicyWindow:
@@ -127,6 +124,18 @@ cudaError_t margay::api::runtime::launch_from_stub(const void* kernel, dim3 grid
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
+cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return serve([&](Call& call) {
+    launch(call, stub,
+           {.grid = shape_of(grid),
+            .block = shape_of(block),
+            .dynamic_shared_bytes = shared_bytes,
+            .cooperative = true},
+           arguments, stream);
+  });
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub,
                                 void** arguments) {
   return serve([&](Call& call) {
@@ -185,7 +194,11 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
   });
 }
 
-// There is no cache to configure.
+// There is no cache to configure, and no GPU since Kepler has had a choice of bank size.
+cudaError_t cudaFuncSetSharedMemConfig(const void* stub, cudaSharedMemConfig /*config*/) {
+  return serve([&](Call& call) { call.function(stub); });
+}
+
 cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache /*config*/) {
   return serve([&](Call& call) { call.function(stub); });
 }

@@ -74,6 +74,7 @@ MARGAY_PER_THREAD(cudaGraphLaunch, _ptsz);
 MARGAY_PER_THREAD(cudaGraphUpload, _ptsz);
 MARGAY_PER_THREAD(cudaLaunchKernel, _ptsz);
 MARGAY_PER_THREAD(cudaLaunchKernelExC, _ptsz);
+MARGAY_PER_THREAD(cudaLaunchCooperativeKernel, _ptsz);
 MARGAY_VARIANT(__cudaLaunchKernel_ptsz, launch_from_stub, kPerThread);
 MARGAY_VARIANT(cudaMemPrefetchAsync_ptsz, prefetch, kPerThread);
 
