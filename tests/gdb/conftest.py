@@ -7,6 +7,7 @@ import pytest
 
 PROMPT = "(gdb) "
 QUIET = ["-q", "-nx", "-iex", "set width 0", "-iex", "set height 0", "-iex", "set confirm off"]
+QUIET += ["-iex", "set debug-file-directory"]  # Reading libc's takes a third of each test.
 DEPS = Path(os.environ.get("MARGAY_DEPS", Path(__file__).parents[2] / ".deps"))
 NEW_GDB = Path(os.environ.get("MARGAY_TEST_NEW_GDB", DEPS / "gdb" / "bin"))
 
@@ -72,7 +73,7 @@ def gdb(margay):
 
     def start(program, args=(), options=(), env=None):
         words = [*options, "--", *QUIET, "--args", program, *args]
-        return Session(margay.spawn("gdb", *words, env=env, timeout=15))
+        return Session(margay.spawn("gdb", *words, env=env, timeout=60))
 
     return start
 

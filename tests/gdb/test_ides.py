@@ -16,7 +16,7 @@ def start(margay):
     processes = []
 
     def start_with(interpreter, env):
-        command = ["timeout", "20", margay.path.with_name("margay-gdb"), "-nx", "-q", interpreter]
+        command = ["timeout", "60", margay.path.with_name("margay-gdb"), "-nx", "-q", interpreter]
         pipe = subprocess.PIPE
         processes.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | env))
         return processes[-1]

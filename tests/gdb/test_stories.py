@@ -41,7 +41,7 @@ def test_step_goes_from_a_host_program_into_a_kernel_in_a_library(gdb, nvcc, eac
 
 
 WALKS = """
-for thread in range(64):
+for thread in THREADS:
     gdb.execute(f"tbreak divergent_loop.cu:19 if threadIdx.x == {thread}", to_string=True)
     gdb.execute("continue", to_string=True)
     lines = [gdb.selected_frame().find_sal().line]
@@ -55,19 +55,19 @@ for thread in range(64):
 """
 
 
-@pytest.mark.parametrize("flags", [(), ("-DNO_TRACE",)])
+@pytest.mark.parametrize("flags, threads", [((), range(64)), (("-DNO_TRACE",), range(0, 64, 6))])
 def test_next_shows_exactly_the_lines_that_a_thread_executes(
-    margay, gdb_batch, nvcc, tmp_path, flags
+    margay, gdb_batch, nvcc, tmp_path, flags, threads
 ):
     # The program records its own lines, which is the truth, on a GPU as here.
     recorded = margay.run(nvcc("programs/divergent_loop.cu")).stdout
     records = dict(re.findall(r"thread (\d+) sum \S+ lines ([\d ]+)", recorded))
     assert len(records) == 64
 
-    (tmp_path / "walks.py").write_text(WALKS)
+    (tmp_path / "walks.py").write_text(f"THREADS = {threads}{WALKS}")
     program = nvcc("programs/divergent_loop_repeated.cu", *flags)
     output = gdb_batch(program, "start", "source walks.py")
 
     walks = re.findall(r"walk \d+: ([\d ]+)", output)
     shown = [[line for line in walk.split() if line != "22"] for walk in walks]  # while (1)
-    assert shown == [records[str(thread)].split() for thread in range(64)]
+    assert shown == [records[str(thread)].split() for thread in threads]

@@ -30,7 +30,7 @@ def test_a_watchpoint_stops_in_the_thread_that_made_the_access(stopped, watch, c
 
 def test_variables_in_registers_are_watched(gdb, matmul):
     g = gdb(matmul)
-    g("tbreak 30 if tx == 1")
+    g("tbreak 30 if tx == 1 && ty == 0")
     g("run")
     assert "Hardware" in g("watch sum")
     assert "Old value = 0\nNew value = 4" in g("continue")  # a[0][1] * b[1][1]

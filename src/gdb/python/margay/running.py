@@ -9,9 +9,11 @@ STARTS = ("run", "start", "starti")
 RESUMES = ("continue", "step", "next", "stepi", "nexti", "finish", "until", "advance")
 
 
-def _shown(setting: str) -> str:
-    """gdb 13's gdb.parameter misses what --args and MI have set."""
-    sentence: str = gdb.execute(f"show {setting}", to_string=True)
+def _setting(name: str) -> str:
+    if not gdb.VERSION.startswith(("13.", "14.")):
+        return gdb.parameter(name) or ""
+    # Here gdb.parameter misses what --args and MI have set.
+    sentence: str = gdb.execute(f"show {name}", to_string=True)
     return sentence.partition('"')[2].rpartition('"')[0]
 
 
@@ -19,11 +21,11 @@ def before_start() -> None:
     program = gdb.current_progspace().filename
     if program:
         proxy.quietly(f"set remote exec-file {program}")
-    arguments = _shown("args")
+    arguments = _setting("args")
     redirects = re.search("[<>]", re.sub(r"""\\.|'[^']*'|"[^"]*\"""", "", arguments))
     proxy.ask(
         "run",
-        terminal=_shown("inferior-tty"),
+        terminal=_setting("inferior-tty"),
         literal_words=[] if redirects else gdb.string_to_argv(arguments),
     )
 
