@@ -95,7 +95,7 @@ bool can_decode(const Entry& cubin) {
 
 bool runs_ptx(const Options& options, const std::vector<const Entry*>& ptx, const Entry* cubin) {
   if (options.isa != Isa::Auto) return options.isa == Isa::Ptx;
-  return !ptx.empty() && (true || !cubin || cubin->debug || !can_decode(*cubin));
+  return !ptx.empty() && (!cubin || cubin->debug || !can_decode(*cubin));
 }
 
 }  // namespace

@@ -14,6 +14,16 @@ constexpr u64 kBudgetAlone = 1024;
 // look-back algorithms rely on earlier blocks starting first.
 constexpr u64 kShuffleWindow = 32;
 
+u32 end_of_shared(const Launch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  const u32 end = launch.dynamic_shared_bytes == 0
+                      ? kernel.static_shared_address + kernel.static_shared_bytes
+                      : kernel.dynamic_shared_address + launch.dynamic_shared_bytes;
+  // Before sm_90, machine code has the reserved kilobyte after its own memory and not before it.
+  const bool reserved_follows = kernel.uses_reserved_shared && kernel.static_shared_address == 0;
+  return reserved_follows ? align_up(end, 16) + ir::kSharedBase : end;
+}
+
 }  // namespace
 
 Grid::Grid(Machine& machine, Launch launch)
@@ -21,9 +31,7 @@ Grid::Grid(Machine& machine, Launch launch)
       launch_(std::move(launch)),
       shared_begin_(launch_.kernel->uses_reserved_shared ? 0
                                                          : launch_.kernel->static_shared_address),
-      shared_end_(launch_.dynamic_shared_bytes == 0
-                      ? launch_.kernel->static_shared_address + launch_.kernel->static_shared_bytes
-                      : launch_.kernel->dynamic_shared_address + launch_.dynamic_shared_bytes),
+      shared_end_(end_of_shared(launch_)),
       thread_indices_(align_up(launch_.block.volume(), kWarpSize) / kWarpSize * 3) {
   Dim3 thread;
   for (u32 index = 0; index < launch_.block.volume(); ++index) {

@@ -53,17 +53,24 @@ void load_driver_values(Lowering& in, s64 offset, u32 bytes, const std::vector<R
              {word, in.constant(8 * (offset & 3)), in.constant(8 * bytes)});
 }
 
-ir::Address locate(Lowering& in, const Operand& operand) {
+ir::Address locate(Lowering& in, const Operand& operand, u32 bytes) {
   const s64 offset = operand.address.offset;
   const Row index = index_of(in, operand.address);
   if (operand.integer == 0) return {ir::Space::Parameter, index, offset - parameter_base(in)};
 
   const Bank& bank = bank_of(in, operand);
-  Value base = in.address_of({ir::Relocation::Target::Variable, bank.variable});
+  const s64 start = bank.offset + offset;
   if (index != kZero) {
-    base = in.evaluate64({Opcode::MulAddWide, Type::S32}, {index, in.constant(1), base});
+    const Value base = in.address_of({ir::Relocation::Target::Variable, bank.variable});
+    return {ir::Space::Constant,
+            in.evaluate64({Opcode::MulAddWide, Type::S32}, {index, in.constant(1), base}), start};
   }
-  return {ir::Space::Constant, base, bank.offset + offset};
+  if (const std::string* flaw = in.module().cubin().flaw_in(bank.variable, start, start + bytes)) {
+    throw NotModelled{*flaw};
+  }
+  const Value base = in.temporary(Type::U64);
+  in.emit(ir::VariableAddress{bank.variable, base});
+  return {ir::Space::Constant, base, start};
 }
 
 }  // namespace
@@ -81,7 +88,7 @@ Value read_constant(Lowering& in, const Operand& operand, u32 bytes) {
 void load_constant(Lowering& in, const Operand& operand, u32 bytes, bool sign_extends,
                    std::vector<Row> results) {
   if (!reads_driver_values(in, operand)) {
-    in.emit(ir::Load{locate(in, operand), bytes, std::move(results), sign_extends});
+    in.emit(ir::Load{locate(in, operand, bytes), bytes, std::move(results), sign_extends});
   } else if (sign_extends) {
     Lowering::refuse_operand(operand);
   } else {

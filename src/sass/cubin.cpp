@@ -48,6 +48,7 @@ Cubin::Cubin(std::vector<u8> image, ir::Module& module)
       relocate_data(relocation);
     }
   }
+  spread_flaws();
 }
 
 void Cubin::read_functions() {

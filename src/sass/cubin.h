@@ -76,8 +76,8 @@ class Cubin {
   // The code that calls and function pointers lead to, starting with the section itself.
   std::vector<const CodeSection*> reached_from(const CodeSection& section) const;
 
-  // Why a variable's initial value could not be worked out; null if it could.
-  const std::string* flaw_in(ir::VariableId variable) const;
+  // Why these bytes of a variable's initial value could not be worked out; null if they could.
+  const std::string* flaw_in(ir::VariableId variable, u64 begin = 0, u64 end = ~u64{0}) const;
 
   u32 most_registers() const { return most_registers_; }
   bool callees_use_stack() const { return callees_use_stack_; }
@@ -99,6 +99,7 @@ class Cubin {
   void read_shared_layouts();
   void relocate_code(const Relocation& relocation);
   void relocate_data(const Relocation& relocation);
+  void spread_flaws();
   void note_pointer(const Reference& to);
   std::optional<Reference> resolve(const Relocation& relocation) const;
   std::optional<Reference> locate(u32 section, u64 offset) const;
@@ -115,7 +116,7 @@ class Cubin {
   std::vector<std::optional<Reference>> references_;
   std::map<std::pair<u32, u64>, Piece> pieces_;  // By section and offset.
   Banks banks_;
-  std::map<ir::VariableId, std::string> flaws_;
+  std::map<std::pair<ir::VariableId, u64>, std::string> flaws_;  // By offset.
   u32 most_registers_ = 0;
   bool callees_use_stack_ = false;
 };

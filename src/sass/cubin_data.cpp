@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
+#include <utility>
 
 #include "sass/cubin.h"
 #include "support/error.h"
@@ -26,6 +27,20 @@ std::optional<u32> bank_number(std::string_view section) {
   u32 number = 0;
   const auto result = std::from_chars(section.begin() + kPrefix.size(), section.end(), number);
   return result.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+struct PointerPart {
+  bool generic;
+  u8 first_byte = 0;
+  u8 size = sizeof(u64);
+};
+
+std::optional<PointerPart> pointer_part(u32 type) {
+  if (type == Relocation::kAddress) return PointerPart{false};
+  if (type == Relocation::kGenericAddress) return PointerPart{true};
+  const u32 byte = type - Relocation::kFirstAddressByte;
+  if (byte >= 2 * sizeof(u64)) return std::nullopt;
+  return PointerPart{type >= Relocation::kFirstGenericAddressByte, static_cast<u8>(byte % 8), 1};
 }
 
 void append(ir::Variable& variable, binary::Bytes bytes) {
@@ -133,18 +148,31 @@ void Cubin::relocate_data(const Relocation& relocation) {
   const auto offset = static_cast<u64>(place->addend);
   const Elf64_Sym& symbol = symbols_.symbols[relocation.symbol];
   const std::optional<Reference> to = resolve(relocation);
-  const bool is_pointer =
-      relocation.type == Relocation::kAddress || relocation.type == Relocation::kGenericAddress;
-  if (!to || !is_pointer || offset + sizeof(u64) > variable.initial.size()) {
-    flaws_[place->id] = fmt::format("relocation {} against {} in {}", relocation.type,
-                                    symbols_.name(symbol), variable.name);
-  } else if (relocation.type == Relocation::kAddress && to->target == Target::Variable &&
+  const std::optional<PointerPart> part = pointer_part(relocation.type);
+  if (!to || !part || offset + part->size > variable.initial.size()) {
+    flaws_[{place->id, offset}] = fmt::format("relocation {} against {} in {}", relocation.type,
+                                              symbols_.name(symbol), variable.name);
+  } else if (!part->generic && to->target == Target::Variable &&
              module_.variables[to->id].space == ir::Space::Constant) {
-    const u64 in_bank = symbol.st_value + relocation.addend;
-    std::memcpy(&variable.initial[offset], &in_bank, sizeof in_bank);
+    const u64 in_bank = (symbol.st_value + relocation.addend) >> (8 * part->first_byte);
+    std::memcpy(&variable.initial[offset], &in_bank, part->size);
   } else {
-    variable.relocations.push_back({offset, to->target, to->id, to->addend});
+    variable.relocations.push_back(
+        {offset, to->target, to->id, to->addend, part->first_byte, part->size});
     note_pointer(*to);
+  }
+}
+
+// A pointer to a flawed variable would let code read it unnoticed.
+void Cubin::spread_flaws() {
+  for (size_t known = 0; std::exchange(known, flaws_.size()) != flaws_.size();) {
+    for (ir::VariableId id = 0; id < module_.variables.size(); ++id) {
+      for (const ir::Relocation& pointer : module_.variables[id].relocations) {
+        const std::string* flaw =
+            pointer.target == Target::Variable ? flaw_in(pointer.id) : nullptr;
+        if (flaw) flaws_.try_emplace({id, pointer.offset}, *flaw);
+      }
+    }
   }
 }
 
@@ -161,9 +189,11 @@ const Bank* Cubin::bank(const CodeSection& section, u32 number) const {
   return nullptr;
 }
 
-const std::string* Cubin::flaw_in(ir::VariableId variable) const {
-  const auto found = flaws_.find(variable);
-  return found == flaws_.end() ? nullptr : &found->second;
+const std::string* Cubin::flaw_in(ir::VariableId variable, u64 begin, u64 end) const {
+  // One that starts a pointer's length earlier still reaches these bytes.
+  const auto found = flaws_.lower_bound({variable, begin - std::min<u64>(begin, sizeof(u64) - 1)});
+  return found != flaws_.end() && found->first < std::pair(variable, end) ? &found->second
+                                                                          : nullptr;
 }
 
 }  // namespace margay::sass

@@ -17,6 +17,7 @@ enum class Field : u8 {
   StackTop,
   DynamicSharedSize,
   ReservedSharedSize,
+  ReservedShared,  // Where cooperative groups keep their scratch space.
   GridId,
   SmCount,
   GridWorkspace,  // %envreg1 and %envreg2: high word, low word.
@@ -40,7 +41,7 @@ struct Entry {
   std::array<u32, 4> offsets;  // sm_75; sm_80 to sm_89; sm_90; sm_100 and later.
 };
 
-constexpr std::array<Entry, 20> kLayout{{
+constexpr std::array<Entry, 21> kLayout{{
     {Field::BlockSize, 3, {0x0, 0x0, 0x0, 0x360}},
     {Field::GridSize, 3, {0xc, 0xc, 0xc, 0x370}},
     {Field::SharedWindow, 2, {0x18, 0x18, kAbsent, kAbsent}},
@@ -48,6 +49,7 @@ constexpr std::array<Entry, 20> kLayout{{
     {Field::StackTop, 1, {0x28, 0x28, 0x28, 0x37c}},
     {Field::DynamicSharedSize, 1, {0x2c, 0x2c, 0x2c, 0x2ac}},
     {Field::ReservedSharedSize, 1, {kAbsent, 0x114, 0x114, 0x16c}},
+    {Field::ReservedShared, 1, {kAbsent, 0x124, 0x6c, 0x27c}},
     {Field::GridId, 2, {0x30, 0x30, 0x30, 0x140}},
     {Field::SmCount, 1, {0x10c, 0x10c, 0x10c, 0x2d0}},
     {Field::GridWorkspace, 2, {0x8c, 0x8c, 0x44, 0x254}},
@@ -86,6 +88,7 @@ void read_field(Lowering& in, Field field, u32 word, Row result) {
     case Field::StackTop: return read(Special::StackTop, result);
     case Field::DynamicSharedSize: return read(Special::DynamicSharedSize, result);
     case Field::ReservedSharedSize: return set(reserved_shared_bytes(in.arch()));
+    case Field::ReservedShared: return read(Special::ReservedShared, result);
     case Field::GridId: return read(Special::GridId, in_place);
     case Field::SmCount: return read(Special::SmCount, result);
     case Field::GridWorkspace:

@@ -27,6 +27,22 @@ std::vector<std::string_view> lines_of(const Placement& function, std::string_vi
   return lines;
 }
 
+// With -G, the copies and jumps that join paths have no line of their own. They come after a jump,
+// so the line above them is on another path, where a thread that comes here has not been.
+void drop_lines_of_glue(std::vector<ir::Instruction>& instructions) {
+  std::optional<u32> above;
+  bool after_jump = false;
+  for (ir::Instruction& instruction : instructions) {
+    const std::string_view text = instruction.text;
+    const bool jumps = text.starts_with("BRA ");
+    const bool inherits = std::exchange(above, instruction.location) == instruction.location;
+    const bool is_glue = inherits && (text.starts_with("BSYNC") ||
+                                      (after_jump && (jumps || text.starts_with("MOV"))));
+    after_jump = jumps || is_glue;
+    if (is_glue) instruction.location.reset();
+  }
+}
+
 }  // namespace
 
 Module::Module(std::vector<u8> cubin, std::string module_name) : cubin_(std::move(cubin), *this) {
@@ -46,6 +62,7 @@ ir::Body Module::lower(ir::FunctionId function) const {
     for (size_t i = 0; i < body.instructions.size(); ++i) {
       body.instructions[i].location = source.of_instruction[i];
     }
+    if (debug) drop_lines_of_glue(body.instructions);
     return body;
   } catch (const Error& error) {
     throw Error("cannot decode {} in {}: {}", demangle(functions[function].name), name,

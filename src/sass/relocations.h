@@ -16,6 +16,8 @@ struct Relocation {
     kHighWord = 57,
     kCallBeforeSm90 = 58,
     kCall = 75,
+    kFirstAddressByte = 76,  // Eight of each, for a pointer that is not aligned.
+    kFirstGenericAddressByte = 84,
   };
 
   u32 section;  // The one that it changes.

@@ -36,7 +36,9 @@ u64 uniform_value(const Context& context, const Step& step, Special special) {
     case Special::DynamicSharedSize: return launch.dynamic_shared_bytes;
     case Special::TotalSharedSize:
       return context.grid.shared_end() - launch.kernel->static_shared_address;
-    case Special::ReservedShared: return 0;
+    case Special::ReservedShared:
+      return launch.kernel->static_shared_address == 0 ? context.grid.shared_end() - ir::kSharedBase
+                                                       : 0;
     case Special::GridWorkspace: return launch.grid_workspace;
     case Special::Clock: return (machine.clock + context.clock(step)) * kCyclesPerInstruction;
     case Special::GlobalTimer:

@@ -24,29 +24,33 @@ void take_condition_as_guard(Lowering& in) {
   if (in.next_is_predicate() && !in.instruction().guard) in.instruction().guard = in.condition();
 }
 
-// Whether some lane that the mask names, and that has not exited, is not here.
-Row is_diverged(Lowering& in) {
+// BRA.DIV and BRA.CONV [mask,]: whether every lane of the mask that has not exited is here. A guard
+// is one more thing that must hold of the warp for it to count as converged.
+Row is_converged(Lowering& in) {
   Row missing =
       in.evaluate({Xor}, {in.special(Special::LiveLanes), in.special(Special::ActiveLanes)});
   if (in.next_is(Operand::Kind::Register)) missing = in.evaluate({And}, {missing, in.word()});
-  return in.evaluate({NotEqual}, {missing, kZero});
+  const Row all_here = in.evaluate({Equal}, {missing, kZero});
+  const std::optional<ir::Guard> guard = std::exchange(in.instruction().guard, std::nullopt);
+  if (!guard) return all_here;
+  return in.evaluate({And},
+                     {all_here, guard->negated ? in.inverted(guard->predicate) : guard->predicate});
 }
 
-// BRA [condition,] [mask,] target
+// BRA [condition,] target
 void branch(Lowering& in) {
   in.gathered.reset();
   in.modifiers().ignore({"U"});  // Skips code that would do nothing for these lanes.
-  take_condition_as_guard(in);
-  std::optional<Row> taken;
-  if (in.next_is_predicate()) taken = in.predicate();
-  if (const auto if_diverged = in.modifiers().pick<bool>({{"DIV", true}, {"CONV", false}})) {
-    const Row holds = *if_diverged ? is_diverged(in) : in.inverted(is_diverged(in));
-    taken = taken ? in.evaluate({And}, {*taken, holds}) : holds;
+  const auto if_diverged = in.modifiers().pick<bool>({{"DIV", true}, {"CONV", false}});
+  if (!if_diverged) take_condition_as_guard(in);
+  if (!if_diverged && !in.next_is_predicate()) {
+    return in.emit(ir::Jump{instruction_at(in, in.immediate())});
   }
-  const u32 target = instruction_at(in, in.immediate());
-  if (!taken) return in.emit(ir::Jump{target});
-  const u32 next = instruction_at(in, in.offset() + kInstructionBytes);
-  in.emit(ir::JumpTable{in.evaluate({And}, {*taken, in.constant(1)}), {next, target}});
+  const Row holds = if_diverged ? is_converged(in) : in.predicate();
+  std::vector<u32> targets{instruction_at(in, in.offset() + kInstructionBytes),
+                           instruction_at(in, in.immediate())};
+  if (if_diverged == true) std::swap(targets[0], targets[1]);
+  in.emit(ir::JumpTable{in.evaluate({And}, {holds, in.constant(1)}), std::move(targets)});
 }
 
 // BRX a, distance: to a + distance, counted from the next instruction.

@@ -105,11 +105,28 @@ void convert_two(Lowering& in, Type to, Type from, ir::Mode mode) {
   pack(in, to, result, low, high);
 }
 
+// I2IP d, a, b, c: b, then a above it, then as much of c as fits.
 void integers_to_packed(Lowering& in) {
-  const Type to = take_integer_type(in);
-  const Type from = take_integer_type(in);
-  convert_two(in, to, from, {.saturates = in.has("SAT")});
-  if (size_of(to) == 2) in.word();
+  const s32 width = in.pick<s32>({{"U2", 2},
+                                  {"S2", -2},
+                                  {"U4", 4},
+                                  {"S4", -4},
+                                  {"U8", 8},
+                                  {"S8", -8},
+                                  {"U16", 16},
+                                  {"S16", -16}});
+  if (!in.has("S32") || !in.has("SAT")) in.refuse_modifiers();
+  const u32 bits = std::abs(width);
+  const u32 highest = (1U << (width < 0 ? bits - 1 : bits)) - 1;
+  const auto clamped = [&] {
+    const Row value = in.evaluate({Min, S32}, {in.word(), in.constant(highest)});
+    return in.evaluate({Max, S32}, {value, in.constant(width < 0 ? ~highest : 0)});
+  };
+  const Row result = in.result();
+  const Row a = clamped();
+  const Row both = in.evaluate({InsertField}, {a, clamped(), in.constant(bits), in.constant(bits)});
+  in.peek().modifiers.take(std::to_string(32 - 2 * bits));
+  in.compute({InsertField}, result, {in.word(), both, in.constant(2 * bits), in.constant(32)});
 }
 
 void floats_to_packed_integers(Lowering& in) {
@@ -140,6 +157,11 @@ void floats_to_packed(Lowering& in) {
   const bool bytes = size_of(to) == 1;
   if (in.has(bytes ? "PACK_AB_MERGE_C" : "PACK_AB")) return convert_two(in, to, from, mode);
   if (in.has(bytes ? "UNPACK_B_MERGE_C" : "UNPACK_B")) return convert_packed(in, to, from, mode);
+  if (!bytes && in.has("MERGE_C")) {
+    convert(in, to, from, mode);
+    if (in.word() != kZero) throw NotModelled{"merging with another value"};
+    return;
+  }
   if (to != TF32 || !in.has("PACK_B")) in.refuse_modifiers();
   const Row result = in.result();
   Value value = in.real(F32);

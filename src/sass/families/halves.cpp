@@ -15,10 +15,15 @@ Type pair_type(Lowering& in) {
   return in.has("BF16_V2") ? BF16x2 : F16x2;
 }
 
-// A suffix says where the low half comes from, and then the high one.
+// A suffix says where the high half comes from, and then the low one; N negates it.
 Value halves(Lowering& in, Type type) {
   const auto selectors = in.peek().modifiers.pick<u32>({{"H0_H0", 0x1010}, {"H1_H1", 0x3232}});
+  const bool times_i = in.peek().modifiers.take("H0_NH1");
   const Value both = in.real(type);
+  if (times_i) {
+    const Row swapped = in.evaluate({Permute}, {both, kZero, in.constant(0x1032)});
+    return in.evaluate({Xor}, {swapped, in.constant(0x8000)});
+  }
   const std::optional<u32> known = in.constant_in(both.low);
   if (!selectors || (known && *known >> 16 == (*known & 0xffff))) return both;
   return in.evaluate({Permute}, {both, kZero, in.constant(*selectors)});

@@ -54,31 +54,39 @@ void add(Lowering& in) {
              {a, in.value_of({b.value, false, b.inverted})});
 }
 
-// Some forms can also say which operand won.
-void skip_outcomes(Lowering& in) {
-  while (in.next_is_predicate()) {
-    if (!in.peek().name.is_fixed()) Lowering::refuse_operand(in.peek());
-    in.predicate_result();
+// Whether a was chosen: one predicate, or one for each half.
+void say_whether_first(Lowering& in, Type type, std::array<Row, 2> outcomes, Value chosen,
+                       Value a) {
+  const Type element = element_of(type);
+  if (type == U8 || (element == type && outcomes[1] != kZero)) {
+    throw NotModelled{"this use of predicates"};
   }
+  in.compute({Equal, element}, outcomes[0], {chosen, a});
+  if (outcomes[1] == kZero) return;
+  in.compute({Equal, element}, outcomes[1], {in.high_half(chosen.low), in.high_half(a.low)});
 }
 
 enum class Third : u8 { None, Compared, ComparedWithSum };
 
-// VIMNMX d, a, b, smaller; VIMNMX3 and VIADDMNMX d, a, b, c, smaller
+// VIMNMX d, [a chosen,] a, b, smaller; VIMNMX3 and VIADDMNMX d, a, b, c, smaller
 template <Third kThird>
 void min_max(Lowering& in) {
   const Type type = element_type(in);
   const bool relu = is_signed(type) && in.has("RELU");
-  skip_outcomes(in);
+  while (in.next_is_predicate()) {
+    if (in.predicate_result() != kZero) throw NotModelled{"this use of predicates"};
+  }
   const Value result = in.result(type);
-  skip_outcomes(in);
+  const std::array outcomes{in.optional_predicate_result(), in.optional_predicate_result()};
+  const bool says = outcomes != std::array{kZero, kZero};
+  if (says && (relu || kThird != Third::None)) throw NotModelled{"this use of predicates"};
   const Value a = elements(in, type);
   const Value b = elements(in, type);
   const Value c = kThird == Third::None ? Value() : elements(in, type);
   const Row smaller = in.predicate();
   if (in.next_is_predicate() && in.predicate() != kZero) throw NotModelled{"a chained comparison"};
 
-  const Value chosen = relu ? in.temporary(type) : result;
+  const Value chosen = relu || says ? in.temporary(type) : result;
   min_or_max(in, type, chosen, smaller, [&](Opcode opcode, Value into) {
     if (kThird == Third::None) return on_elements(in, opcode, type, into, a, b);
     const Value first = in.temporary(type);
@@ -86,6 +94,9 @@ void min_max(Lowering& in) {
     on_elements(in, opcode, type, into, first, c);
   });
   if (relu) in.compute({Max, type}, result, {chosen, kZero});
+  if (!says) return;
+  say_whether_first(in, type, outcomes, chosen, a);
+  in.move(type, result, chosen);
 }
 
 // VABSDIFF4.U8 d, a, b, c. With .ACC the four differences are added to c.

@@ -1,0 +1,1 @@
+margay_unit_test()
