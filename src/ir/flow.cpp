@@ -15,7 +15,10 @@ bool leaves(const Instruction& instruction) {
 }  // namespace
 
 bool is_control(const Instruction& instruction) {
-  return leaves(instruction) || ends_in<Collective, Barrier, Yield, Call>(instruction);
+  if (ends_in<Collective>(instruction)) {
+    return std::get<Collective>(instruction.ops.back()).members.has_value();
+  }
+  return leaves(instruction) || ends_in<Barrier, Yield, Call>(instruction);
 }
 
 bool falls_through(const Instruction& instruction) {

@@ -91,7 +91,6 @@ void Cubin::add_function(u32 symbol, const Attributes& attributes) {
     function.registers = attributes.registers;
   }
   most_registers_ = std::max(most_registers_, attributes.registers);
-  callees_use_stack_ |= !function.is_kernel && attributes.frame_bytes > 0;
   module_.functions.push_back(std::move(function));
   placements_.push_back({section, static_cast<u32>(entry.st_value)});
 }

@@ -80,7 +80,6 @@ class Cubin {
   const std::string* flaw_in(ir::VariableId variable, u64 begin = 0, u64 end = ~u64{0}) const;
 
   u32 most_registers() const { return most_registers_; }
-  bool callees_use_stack() const { return callees_use_stack_; }
 
  private:
   // A stretch of a data section that has become a variable.
@@ -118,7 +117,6 @@ class Cubin {
   Banks banks_;
   std::map<std::pair<ir::VariableId, u64>, std::string> flaws_;  // By offset.
   u32 most_registers_ = 0;
-  bool callees_use_stack_ = false;
 };
 
 }  // namespace margay::sass

@@ -109,9 +109,9 @@ ir::Body lower_code(const Module& module, ir::FunctionId function,
   if (is_kernel) {
     const Attributes& attributes = in.section().attributes;
     in.body().local_bytes = align_up(std::max(attributes.stack_bytes, attributes.frame_bytes), 16);
-    // A kernel loads R1 and then makes its frame. Anything more is alloca.
-    in.body().stack_may_grow = (calls && module.cubin().callees_use_stack()) ||
-                               std::ranges::count_if(statements, writes_stack_pointer) > 2;
+    // The attributes leave out recursive frames. A kernel writes R1 to load it and to make its own
+    // frame, and anything more is alloca.
+    in.body().stack_may_grow = calls || std::ranges::count_if(statements, writes_stack_pointer) > 2;
   }
 
   const std::vector<s64> labels = find_labels(statements, in.section());

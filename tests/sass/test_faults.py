@@ -23,7 +23,9 @@ def only_finding(nvcc, margay, flags, mode):
 def test_backtrace_through_inlined_and_real_calls(nvcc, margay, flags):
     kind, lines = only_finding(nvcc, margay, flags, "overrun")
     assert kind == "out-of-bounds"
-    assert lines[:3] == [line_of("stray store"), line_of("inlined call"), line_of("real call")]
+    # With -G, the line table does not say where code was inlined.
+    calls = ["real call"] if "-G" in flags else ["inlined call", "real call"]
+    assert lines[: 1 + len(calls)] == [line_of(remark) for remark in ["stray store", *calls]]
 
 
 @pytest.mark.parametrize("flags", BUILDS, ids=" ".join)

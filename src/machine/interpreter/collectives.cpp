@@ -68,10 +68,7 @@ std::array<u32, 4> agree(Kind kind, const Exchange& exchange, LaneMask group) {
       const bool same = (group & ~equal_lanes(exchange, first_lane(group))) == 0;
       return {same ? group : 0, predicate(same)};
     }
-    case Kind::First: {
-      const u32 first = first_lane(group);
-      return {values[first], predicate((group & ~equal_lanes(exchange, first)) != 0)};
-    }
+    case Kind::First: return {values[first_lane(group)]};
     case Kind::Elect: return {first_lane(group)};
     case Kind::ReduceAdd: return {reduce<u32>(values, group, std::plus())};
     case Kind::ReduceMinSigned: return {reduce<s32>(values, group, std::ranges::min)};
@@ -123,7 +120,7 @@ std::array<u32, 4> agree(Kind kind, const Exchange& exchange, LaneMask group) {
   for (u32 slot = kFirstResult; slot < step.slot_count; ++slot) {
     context.write(step.slots[slot], words_of(exchange.results[slot - kFirstResult]));
   }
-  return context.go_on(step);
+  return step.as<ir::Collective>().members ? context.go_on(step) : step.next();
 }
 
 // Calls visit(path, op, frame) for each path that waits at a collective of the kind.

@@ -24,17 +24,17 @@ void take_condition_as_guard(Lowering& in) {
   if (in.next_is_predicate() && !in.instruction().guard) in.instruction().guard = in.condition();
 }
 
-// BRA.DIV and BRA.CONV [mask,]: whether every lane of the mask that has not exited is here. A guard
-// is one more thing that must hold of the warp for it to count as converged.
+// BRA.DIV and BRA.CONV [mask,]: whether every lane of the mask that has not exited is here. The
+// lanes all go one way, and a guard only says which of them count as being here.
 Row is_converged(Lowering& in) {
-  Row missing =
-      in.evaluate({Xor}, {in.special(Special::LiveLanes), in.special(Special::ActiveLanes)});
+  const ir::Guard guard =
+      std::exchange(in.instruction().guard, std::nullopt).value_or(ir::Guard{in.truth(true)});
+  const Row counts = guard.negated ? in.inverted(guard.predicate) : guard.predicate;
+  const Row here = in.temporary();
+  in.emit(ir::Collective{ir::Collective::Kind::Vote, std::nullopt, {here}, {counts}});
+  Row missing = in.evaluate({Xor}, {in.special(Special::LiveLanes), here});
   if (in.next_is(Operand::Kind::Register)) missing = in.evaluate({And}, {missing, in.word()});
-  const Row all_here = in.evaluate({Equal}, {missing, kZero});
-  const std::optional<ir::Guard> guard = std::exchange(in.instruction().guard, std::nullopt);
-  if (!guard) return all_here;
-  return in.evaluate({And},
-                     {all_here, guard->negated ? in.inverted(guard->predicate) : guard->predicate});
+  return in.evaluate({Equal}, {missing, kZero});
 }
 
 // BRA [condition,] target

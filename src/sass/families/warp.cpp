@@ -84,12 +84,17 @@ void elect(Lowering& in) {
   collective(in, Kind::Elect, {lane, elected}, {});
 }
 
-// R2UR [differs,] d, value. Unless it asks, the compiler knows that the lanes agree.
+// R2UR [differs,] d, value: d is the first lane's value, and each lane is told if its own differs.
+// The compiler asks that unless it knows that they agree.
 void register_to_uniform(Lowering& in) {
   const Row differs = in.optional_predicate_result();
   const Row result = in.result();
-  if (differs == kZero) return in.move(Type::U32, result, in.word());
-  collective(in, Kind::First, {result, differs}, {in.word()});
+  const Row value = in.word();
+  if (differs == kZero) return in.move(Type::U32, result, value);
+  const Row first = in.temporary();
+  in.emit(ir::Collective{Kind::First, std::nullopt, {first}, {value}});
+  combine(in, Or, differs, in.evaluate({NotEqual}, {value, first}), in.has("OR") ? differs : kZero);
+  in.move(Type::U32, result, first);
 }
 
 // BAR id [, threads] [, predicate]. One register can hold both: the count in its high half.
