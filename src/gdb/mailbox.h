@@ -44,7 +44,7 @@ inline constexpr std::string_view kRequestPrefix = "q";
 inline constexpr std::string_view kFiltersPrefix = "F";
 // "LPATH": load the modules of this executable or library, so that their variables exist.
 inline constexpr std::string_view kLoadPrefix = "L";
-// "AADDRESS": is this a device address, which the host cannot touch?
+// "AADDRESS": is this one of the device's addresses?
 inline constexpr std::string_view kIsDevicePrefix = "A";
 
 // Letters from one writer to one reader.

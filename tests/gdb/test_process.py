@@ -48,6 +48,11 @@ def test_a_rebuilt_program_gets_new_device_symbols(gdb, nvcc, tmp_path):
     assert "not defined" in g("info line store")
 
 
+def test_a_program_that_is_reached_by_exec(gdb_batch, mixed, each_gdb):
+    output = gdb_batch("env", "break mirror", "run", "continue", args=[mixed], env=each_gdb)
+    assert output.count("hit Breakpoint 1") == 2
+
+
 def test_detach_lets_the_kernel_finish(gdb, mixed, line_of):
     g = gdb(mixed)
     g(f"break {line_of('call')}")

@@ -56,6 +56,15 @@ def test_device_memory_is_watched_from_the_host(gdb, mixed, line_of, each_gdb):
     assert "New value = 42" in g("continue")
 
 
+def test_managed_memory_is_watched_on_both_sides(gdb, mixed, line_of):
+    g = gdb(mixed, args=["handshake"])
+    g(f"tbreak {line_of('clear')}")
+    g("run")
+    g("watch -l *flag")
+    assert re.search(r"New value = 1\n.*main \(", g("continue"))
+    assert re.search(r"New value = 2\n.*await_host \(", g("continue"))
+
+
 @pytest.mark.parametrize("mode, kind", [("wild", "invalid-address"), ("past", "out-of-bounds")])
 def test_a_fault_stops_in_the_very_thread_frame_and_instruction(gdb, nvcc, mode, kind):
     g = gdb(nvcc("programs/bad_pointer.cu"), args=[mode])

@@ -38,15 +38,9 @@ std::string Target::answer(std::string_view packet) try {
   return kFailed;  // The program meets the same error, with its message, if it uses that code.
 }
 
-// Empty if the address is not the device's.
 std::string Target::access_memory(MemoryPacket access, const std::optional<Twin>& twin) const {
   const std::optional<u64> address = twin ? twin->translate(gpu_, access.address) : access.address;
   if (!address) return kFailed;
-  const machine::Memory& memory = gpu_.device.machine().memory;
-  if (!shadow::is_virtual(*address) && !memory.is_device_address(*address) &&
-      !memory.find(*address)) {
-    return "";
-  }
 
   const auto focus = gpu_.focus();
   const machine::Thread* thread = focus ? &*focus : nullptr;

@@ -58,6 +58,7 @@ class Proxy {
   std::string access_memory(std::string_view packet);
   std::string change_breakpoint(const TrapPacket& trap, std::string_view packet);
   std::string change_watchpoint(const TrapPacket& trap, std::string_view packet);
+  bool is_device_memory(u64 address);
   void load_variables(u64 cell);
 
   Link gdb_{STDIN_FILENO, STDOUT_FILENO};
@@ -185,11 +186,13 @@ std::string Proxy::access_memory(std::string_view packet) {
     load_variables(twin->cell);
     return gpu_.ask(prefix_for(*twin).append(packet)).value_or(kFailed);
   }
-  if (gpu_.id() && !is_host_memory(gpu_.id()->process, address)) {
-    std::string reply = gpu_.ask(std::string(packet)).value_or(kFailed);
-    if (!reply.empty()) return reply;
-  }
-  return server_.forward(packet);
+  return is_device_memory(address) ? gpu_.ask(std::string(packet)).value_or(kFailed)
+                                   : server_.forward(packet);
+}
+
+bool Proxy::is_device_memory(u64 address) {
+  return gpu_.id() && !is_host_memory(gpu_.id()->process, address) &&
+         gpu_.ask(fmt::format("{}{:x}", kIsDevicePrefix, address)) != kFailed;
 }
 
 void Proxy::load_variables(u64 cell) {
@@ -219,8 +222,7 @@ std::string Proxy::change_watchpoint(const TrapPacket& trap, std::string_view pa
   std::string reply = kOk;
   if (!trap.inserts) {
     if (host_watchpoints_.contains(trap.address)) reply = server_.forward(packet);
-  } else if (twin || shadow::is_virtual(trap.address) ||
-             (gpu_.id() && gpu_.ask(fmt::format("{}{:x}", kIsDevicePrefix, trap.address)) == kOk)) {
+  } else if (twin || shadow::is_virtual(trap.address) || is_device_memory(trap.address)) {
     host_watchpoints_.erase(trap.address);
   } else {
     host_watchpoints_.insert(trap.address);

@@ -43,8 +43,8 @@ int main(int argc, char** argv) {
   }
   if (strcmp(mode, "handshake") == 0) {
     int* flag;
-    cudaMallocHost(&flag, sizeof(int));
-    *flag = 0;
+    cudaMallocManaged(&flag, sizeof(int));
+    *flag = 0;  // clear
     await_host<<<1, 1>>>(flag);
     *flag = 1;  // answer
     cudaDeviceSynchronize();

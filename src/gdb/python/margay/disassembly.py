@@ -16,7 +16,10 @@ class DeviceCode(Disassembler):  # type: ignore[misc]
     def __call__(self, info: DisassembleInfo) -> DisassemblerResult | None:
         if not proxy.is_device_code(info.address):
             return None
-        text = proxy.ask("instruction", address=info.address).get("text") or "(not loaded)"
+        text = (
+            proxy.ask("instruction", address=info.address).get("text")
+            or "(no instruction is loaded here)"
+        )
         return DisassemblerResult(INSTRUCTION_BYTES - info.address % INSTRUCTION_BYTES, text)
 
 

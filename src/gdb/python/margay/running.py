@@ -18,6 +18,7 @@ def _setting(name: str) -> str:
 
 
 def before_start() -> None:
+    shadows.catch_up()
     program = gdb.current_progspace().filename
     if program:
         proxy.quietly(f"set remote exec-file {program}")

@@ -7,6 +7,7 @@ from margay import proxy
 
 _loaded: set[str] = set()
 _by_object: dict[str, set[str]] = {}
+_waiting: list[str] = []
 
 
 def _quoted(path: str) -> str:
@@ -24,8 +25,20 @@ def _on_new_objfile(event: gdb.NewObjFileEvent) -> None:
     objfile = event.new_objfile
     if objfile.owner or objfile.username in _loaded or not os.path.isfile(objfile.filename):
         return
+    _waiting.append(objfile.filename)
+    # In the middle of an exec gdb does not know the registers, and new symbols would need them.
+    if objfile.filename != objfile.progspace.filename or not gdb.selected_inferior().pid:
+        catch_up()
+
+
+def catch_up() -> None:
+    while _waiting:
+        _load_for(_waiting.pop())
+
+
+def _load_for(path: str) -> None:
     try:
-        answer = proxy.ask("object", path=objfile.filename)
+        answer = proxy.ask("object", path=path)
     except gdb.GdbError as error:
         answer = {"problems": [str(error)]}
     for problem in answer.get("problems", []):
@@ -33,8 +46,8 @@ def _on_new_objfile(event: gdb.NewObjFileEvent) -> None:
 
     # A program that has been rebuilt has new shadows.
     shadows = answer.get("shadows", [])
-    before = _by_object.get(objfile.filename, set())
-    _by_object[objfile.filename] = set(shadows)
+    before = _by_object.get(path, set())
+    _by_object[path] = set(shadows)
     load(shadows)
     for stale in before.difference(*_by_object.values()) & _loaded:
         proxy.quietly(f"remove-symbol-file {_quoted(stale)}")
