@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "ir/flow.h"
 
@@ -100,12 +101,12 @@ Ranking::Ranking(const ir::Body& body)
   }
   u32 next_outside = 0;
   std::vector<u32> next_inside(ranks_.size());
-  for (auto node = search.postorder.rbegin(); node != search.postorder.rend(); ++node) {
-    u32& next = enclosing[*node] == kNone ? next_outside : next_inside[enclosing[*node]];
-    ranks_[*node] = next;
-    next_inside[*node] = next + 1;
-    next += widths[*node];
-    latch_ranks_[*node] = next - 1;
+  for (const u32 node : std::views::reverse(search.postorder)) {
+    u32& next = enclosing[node] == kNone ? next_outside : next_inside[enclosing[node]];
+    ranks_[node] = next;
+    next_inside[node] = next + 1;
+    next += widths[node];
+    latch_ranks_[node] = next - 1;
   }
 }
 
