@@ -23,7 +23,6 @@ struct Letter {
     Notice,
     Question,  // Numbered, since an answer may come too late.
     Resume,    // An Action, and the number of the latest stop that gdb has heard of.
-    Interrupt,
 
     // To the proxy.
     Answer,
@@ -86,6 +85,9 @@ struct Mailbox {
   // Sends the agent its signal, from either side.
   void ring() const;
 
+  // Clears the flags that last for one of the user's commands.
+  void end_command() { needs_host = is_interrupted = follows_focus = enters_kernel = false; }
+
   void wake_agent();
 
   // Returns once `wakeups` differs from `seen`, or sooner.
@@ -99,6 +101,9 @@ struct Mailbox {
 
   // The user's command has taken so many steps that the focus may be waiting for the host.
   std::atomic<bool> needs_host;
+
+  // Ctrl-C. It stands until it has its own stop, or the user sees another.
+  std::atomic<bool> is_interrupted;
 
   std::atomic<bool> stops_at_api_failures;
 

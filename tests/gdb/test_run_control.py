@@ -156,6 +156,19 @@ def test_ctrl_c_stops_in_the_running_kernel(gdb, mixed, each_gdb):
     assert 0 < counts[0] < counts[1]
 
 
+def test_ctrl_c_is_not_lost_among_stops_that_gdb_goes_on_from(gdb, mixed, line_of):
+    g = gdb(mixed, args=["for-ever"])
+    g("tbreak count_for_ever")
+    g("run")
+    g(f"break {line_of('count')} if $_thread == 9")
+    for _ in range(10):
+        g.send("continue")
+        g.terminal.expect_exact("Continuing.")
+        time.sleep(0.05)
+        g.terminal.sendintr()
+        assert re.search("SIGINT|Quit", g.wait())
+
+
 def test_a_host_stop_finds_the_kernel_where_it_is(gdb, mixed, line_of):
     g = gdb(mixed, args=["handshake"])
     g(f"break {line_of('answer')}")

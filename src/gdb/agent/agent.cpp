@@ -98,7 +98,7 @@ class Agent final : public device::Idler, public device::Listener, private debug
 
   bool is_attached_ = false;
   u32 wakeups_seen_ = 0;
-  std::optional<Letter> waiting_;  // For the running kernel to stop.
+  std::optional<Letter> waiting_;  // A question, for the running kernel to stop.
   u32 stops_ = 0;
   std::optional<Report> latest_;
   bool stops_at_next_launch_ = false;
@@ -130,22 +130,17 @@ void Agent::serve(const Letter& letter) {
 // While the session is not stopped.
 void Agent::poll() {
   while (auto letter = next_letter()) {
-    const bool interrupts = letter->kind == Kind::Interrupt;
-    const bool needs_stop =
-        interrupts || (letter->kind == Kind::Question &&
-                       (letter->text == "D" || Target::needs_focus(letter->text)));
-    if (needs_stop && !gpu_.launches.empty()) {
+    if (letter->kind == Kind::Question && !gpu_.launches.empty() &&
+        (letter->text == "D" || Target::needs_focus(letter->text))) {
       waiting_ = std::move(letter);
       return gpu_.session.interrupt();
     }
-    if (interrupts) {
-      stop_for({Signal::Interrupt});
-    } else if (letter->kind == Kind::Resume) {
-      resume_for(Action::parse(letter->text));
-    } else {
-      serve(*letter);
-    }
+    if (letter->kind == Kind::Resume) resume_for(Action::parse(letter->text));
+    serve(*letter);
   }
+  if (!is_attached_ || !mailbox_.is_interrupted) return;
+  if (!gpu_.launches.empty()) return gpu_.session.interrupt();
+  stop_for({Signal::Interrupt});
 }
 
 // The proxy's letters wake this thread just as work does, so the count is read before the mail.
@@ -174,6 +169,7 @@ Resume Agent::hold() {
 }
 
 Resume Agent::resume_for(const Action& order) {
+  if (mailbox_.is_interrupted) gpu_.session.interrupt();
   const bool steps = order.kind != Action::Kind::Continue;
   const auto focus = gpu_.focus();
   stops_at_next_launch_ = steps && !focus;
@@ -197,6 +193,7 @@ Resume Agent::resume_for(const Action& order) {
 // ---- Stops ----
 
 Resume Agent::stop_for(Cause cause) {
+  if (cause.signal == Signal::Interrupt) mailbox_.is_interrupted = false;
   const auto focus = gpu_.focus();
   latest_ = {std::move(cause), focus ? gpu_.session.launch() : nullptr,
              focus ? debug::id_of(*focus) : debug::ThreadId{}};
@@ -234,10 +231,9 @@ Resume Agent::stopped(const debug::Stop& stop) {
 
   // An interruption is for Ctrl-C, or for a question, or was overtaken by the end of its kernel.
   const bool is_interrupted = std::holds_alternative<debug::Interrupted>(stop.reason);
-  if (is_interrupted && !waiting_) return Resume::run();
+  if (is_interrupted && !waiting_ && !mailbox_.is_interrupted) return Resume::run();
   gpu_.is_stopped = true;
-  Resume resume =
-      is_interrupted && waiting_->kind == Kind::Question ? hold() : stop_for(cause_of(stop));
+  Resume resume = is_interrupted && waiting_ ? hold() : stop_for(cause_of(stop));
   gpu_.is_stopped = false;
   is_in_prologue_ = false;
   return resume;

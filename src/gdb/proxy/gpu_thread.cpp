@@ -33,8 +33,7 @@ void GpuThread::reset() {
   mailbox_.agent_thread = 0;
   mailbox_.agent_process = 0;
   mailbox_.in_kernel = false;
-  mailbox_.follows_focus = false;
-  mailbox_.enters_kernel = false;
+  mailbox_.end_command();
   mailbox_.to_agent.clear();
   mailbox_.to_proxy.clear();
   host_breakpoints_.clear();
@@ -62,7 +61,11 @@ void GpuThread::resume(const Action& order) {
   post({Kind::Resume, stops_, order.text()});
 }
 
-void GpuThread::interrupt() { post({Kind::Interrupt}); }
+bool GpuThread::interrupt() {
+  if (!mailbox_.in_kernel || mailbox_.is_interrupted.exchange(true)) return false;
+  mailbox_.wake_agent();
+  return true;
+}
 
 void GpuThread::nudge() const { mailbox_.ring(); }
 

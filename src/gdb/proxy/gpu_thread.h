@@ -30,9 +30,10 @@ class GpuThread {
   // While the program is stopped: runs the agent alone until it answers. Nothing if it cannot.
   std::optional<std::string> ask(std::string text);
 
-  // These two take effect when gdbserver next runs the thread.
+  // These two take effect when gdbserver next runs the thread. The second is false if there is no
+  // kernel to stop, or if it has been asked already.
   void resume(const Action& order);
-  void interrupt();
+  bool interrupt();
 
   // While the program runs: makes gdbserver stop it, as if the agent had rung.
   void nudge() const;

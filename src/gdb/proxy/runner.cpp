@@ -108,16 +108,13 @@ std::optional<StopReply> Runner::wait(bool gpu_runs, bool& hosts_wait) {
 
 // In a kernel it is the kernel that the user wants to see. A second Ctrl-C stops the host.
 void Runner::interrupt(bool gpu_runs, bool& hosts_wait) {
-  if (gpu_runs && gpu_.mailbox().in_kernel && !std::exchange(has_asked_gpu_to_stop_, true)) {
-    return gpu_.interrupt();
-  }
+  if (gpu_runs && gpu_.interrupt()) return;
   server_.link().send_interrupt();
   if (std::exchange(hosts_wait, false)) gpu_.nudge();
 }
 
 std::string Runner::report(const StopReply& stop) {
   last_stop_ = stop;
-  has_asked_gpu_to_stop_ = false;
   if (stop.is_exit() && gpu_.id()) {
     const std::string process = fmt::format(";process:{:x}", gpu_.id()->process);
     if (stop.text().ends_with(process)) gpu_.reset();
@@ -139,9 +136,7 @@ std::string Runner::report(const StopReply& stop) {
 
 void Runner::note_user_stop() {
   is_interrupted_ = false;
-  gpu_.mailbox().needs_host = false;
-  gpu_.mailbox().follows_focus = false;
-  gpu_.mailbox().enters_kernel = false;
+  gpu_.mailbox().end_command();
 }
 
 void Runner::note_device_breakpoint(const TrapPacket& trap) {

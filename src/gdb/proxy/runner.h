@@ -54,7 +54,6 @@ class Runner {
   StopReply last_stop_{""};
   bool is_agent_exposed_ = false;
   bool is_interrupted_ = false;
-  bool has_asked_gpu_to_stop_ = false;
   std::optional<u64> lifted_breakpoint_;  // In device code, and since the last resume.
   std::optional<Guard> guard_;
 };

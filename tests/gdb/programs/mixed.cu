@@ -23,7 +23,8 @@ __global__ void mirror(int* out) {
 }
 
 __global__ void count_for_ever(volatile unsigned* counter) {
-  while (true) *counter += 1;
+  while (true)
+    *counter += 1;  // count
 }
 
 __global__ void await_host(volatile int* flag) {
