@@ -70,7 +70,7 @@ void Cubin::read_banks() {
     const binary::Bytes bytes = elf_.contents(section);
     const auto offset = static_cast<u32>(variable.size);
     append(variable, bytes);
-    variable.size = align_up(offset + bytes.size(), kWidestRead);
+    variable.size = align_up(offset + bytes.size(), owner ? kWidestRead : sizeof(u32));
     variable.initial.resize(variable.size);
     pieces_[{index, 0}] = {id, bytes.size(), offset};
     (owner ? owner->banks : banks_)[number] = {id, offset, owner ? bytes : binary::Bytes()};

@@ -19,10 +19,10 @@ std::byte* locate_in_padding(Context& context, Place place, u32 bytes) {
   return ir::window_of(place.space) == 0 ? context.memory.padding(place.address) : nullptr;
 }
 
-// ptxas reads three shared words as four, even when they are the last.
+// ptxas reads three shared or constant words as four, even when they are the last.
 bool may_be_widened(const Context& context, Place place, AccessKind kind) {
-  return place.space == ir::Space::Shared && kind == AccessKind::Read &&
-         context.code().program().module().isa == ir::Isa::Sass;
+  return (place.space == ir::Space::Shared || place.space == ir::Space::Constant) &&
+         kind == AccessKind::Read && context.code().program().module().isa == ir::Isa::Sass;
 }
 
 bool has_no_atomics(Place place, AccessKind kind) {
