@@ -24,12 +24,17 @@ void take_condition_as_guard(Lowering& in) {
   if (in.next_is_predicate() && !in.instruction().guard) in.instruction().guard = in.condition();
 }
 
+// For an instruction that every lane runs, and to which its guard is an input.
+Row take_guard(Lowering& in) {
+  const std::optional<ir::Guard> guard = std::exchange(in.instruction().guard, std::nullopt);
+  if (!guard) return in.truth(true);
+  return guard->negated ? in.inverted(guard->predicate) : guard->predicate;
+}
+
 // BRA.DIV and BRA.CONV [mask,]: whether every lane of the mask that has not exited is here. The
 // lanes all go one way, and a guard only says which of them count as being here.
 Row is_converged(Lowering& in) {
-  const ir::Guard guard =
-      std::exchange(in.instruction().guard, std::nullopt).value_or(ir::Guard{in.truth(true)});
-  const Row counts = guard.negated ? in.inverted(guard.predicate) : guard.predicate;
+  const Row counts = take_guard(in);
   const Row here = in.temporary();
   in.emit(ir::Collective{ir::Collective::Kind::Vote, std::nullopt, {here}, {counts}});
   Row missing = in.evaluate({Xor}, {in.special(Special::LiveLanes), here});
@@ -37,20 +42,32 @@ Row is_converged(Lowering& in) {
   return in.evaluate({Equal}, {missing, kZero});
 }
 
+// To the target where `taken` holds, and otherwise to the next instruction.
+void branch_where(Lowering& in, Row taken) {
+  in.emit(ir::JumpTable{
+      in.evaluate({And}, {taken, in.constant(1)}),
+      {instruction_at(in, in.offset() + kInstructionBytes), instruction_at(in, in.immediate())}});
+}
+
+// BRA.U never parts lanes: it is taken if all of them would take it, or with .ANY if one would.
+void branch_together(Lowering& in) {
+  Row wanted = take_guard(in);
+  if (in.next_is_predicate()) wanted = in.evaluate({And}, {wanted, in.predicate()});
+  std::vector<Row> results(in.has("ANY") ? 3 : 2);
+  const Row outcome = results.back() = in.temporary();
+  in.emit(ir::Collective{ir::Collective::Kind::Vote, std::nullopt, std::move(results), {wanted}});
+  branch_where(in, outcome);
+}
+
 // BRA [condition,] target
 void branch(Lowering& in) {
   in.gathered.reset();
-  in.modifiers().ignore({"U"});  // Skips code that would do nothing for these lanes.
-  const auto if_diverged = in.modifiers().pick<bool>({{"DIV", true}, {"CONV", false}});
-  if (!if_diverged) take_condition_as_guard(in);
-  if (!if_diverged && !in.next_is_predicate()) {
-    return in.emit(ir::Jump{instruction_at(in, in.immediate())});
-  }
-  const Row holds = if_diverged ? is_converged(in) : in.predicate();
-  std::vector<u32> targets{instruction_at(in, in.offset() + kInstructionBytes),
-                           instruction_at(in, in.immediate())};
-  if (if_diverged == true) std::swap(targets[0], targets[1]);
-  in.emit(ir::JumpTable{in.evaluate({And}, {holds, in.constant(1)}), std::move(targets)});
+  if (in.has("U") && in.instruction().guard) return branch_together(in);
+  if (in.has("CONV")) return branch_where(in, is_converged(in));
+  if (in.has("DIV")) return branch_where(in, in.inverted(is_converged(in)));
+  take_condition_as_guard(in);
+  if (in.next_is_predicate()) return branch_where(in, in.predicate());
+  in.emit(ir::Jump{instruction_at(in, in.immediate())});
 }
 
 // BRX a, distance: to a + distance, counted from the next instruction.
