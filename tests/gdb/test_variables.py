@@ -26,8 +26,8 @@ def isa(request):
 def stop_at(gdb, nvcc, isa):
     """stop_at(mark) runs values.cu to that line."""
 
-    def start(mark, env=None, arch="sm_90"):
-        program = nvcc(f"programs/{FILE}", "-g", "-G", f"-arch={arch}")
+    def start(mark, env=None):
+        program = nvcc(f"programs/{FILE}", "-g", "-G", "-arch=sm_90")
         g = gdb(program, options=[f"--isa={isa}"], env=env)
         g(f"tbreak {at(mark)}")
         assert f"{at(mark)}\n" in g("run")
@@ -206,6 +206,20 @@ def test_lanes(stop_at, each_gdb):
     assert g("cuda lanes nothing") == 'No symbol "nothing" in current context.\n'
 
 
+def test_lanes_that_have_parted(gdb, nvcc, isa):
+    g = gdb(nvcc("programs/parted.cu", "-g", "-G", "-arch=sm_90"), options=[f"--isa={isa}"])
+    g("break triple")
+    g("run")
+
+    def lanes(expression):
+        rows = g(f"cuda lanes {expression}").splitlines()[1:]
+        return [" ".join(row.partition(")")[2].split()) for row in rows]
+
+    assert lanes("given") == ["exited", "active 11", "divergent <not in this call of triple>"]
+    g("up")
+    assert lanes("lane") == ["exited", "active 11", "divergent 12"]
+
+
 def test_matrix(stop_at, each_gdb):
     g = stop_at("all_set", env=each_gdb)
     assert g("cuda matrix tile 2 2").splitlines() == [
@@ -243,11 +257,14 @@ print("wrong", wrong, "missing", sorted(missing), "compared", compared)
 """
 
 
-def test_variables_follow_the_branches_taken(gdb_batch, nvcc, isa, tmp_path):
+# The two have different compilers behind them, and so few registers make the first spill.
+@pytest.mark.parametrize("flags", ["-arch=sm_75 -maxrregcount=24", "-arch=sm_120"])
+def test_variables_follow_the_branches_taken(gdb_batch, nvcc, isa, flags, tmp_path):
     (tmp_path / "compare.py").write_text(COMPARE)
-    program = nvcc("programs/mirrored.cu", "-g", "-G", "-arch=sm_90")
+    program = nvcc("programs/mirrored.cu", "-g", "-G", *flags.split())
     output = gdb_batch(program, "source compare.py", options=[f"--isa={isa}"])
     wrong, missing, compared = re.search(r"wrong (.*) missing (.*) compared (\d+)", output).groups()
     assert wrong == "[]"
-    assert not {"a", "b", "i", "wide", "real", "half"} & set(re.findall(r"\w+", missing))
+    # The compiler drops c and j between trips, and ptxas may not say where it has put i.
+    assert set(re.findall(r"\w+", missing)) <= ({"c", "j"} if isa == "ptx" else {"c", "j", "i"})
     assert int(compared) > 500

@@ -28,7 +28,10 @@ class Restorer {
 
     std::vector<DieTree::Move> moves;
     for (Die* die : dies) {
-      if (die->parent != &unit_ || !names_.contains(die)) continue;
+      if (!names_.contains(die)) continue;
+      // Some versions put an enumeration in the function that first uses it.
+      const bool is_misplaced = die->tag == DW_TAG_enumeration_type && !names_[die].is_local;
+      if (die->parent != &unit_ && !is_misplaced) continue;
       Die& scope = scope_named(names_[die].scopes);
       if (die->tag == DW_TAG_subprogram && is_class(&scope)) {
         declare_method(*die, scope);

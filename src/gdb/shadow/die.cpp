@@ -95,4 +95,10 @@ std::vector<Die*> parameters_of(const Die& function) {
 Die* plain_type(Die* type) { return look_through(type, is_alias); }
 Die* pointed_type(Die* type) { return look_through(type, is_alias_or_pointer); }
 
+u64 size_of(Die* type) {
+  const Die* plain = plain_type(type);
+  const u64* size = plain ? plain->find<u64>(DW_AT_byte_size) : nullptr;
+  return size ? *size : sizeof(u64);
+}
+
 }  // namespace margay::gdb::shadow

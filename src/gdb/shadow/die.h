@@ -91,4 +91,7 @@ std::vector<Die*> parameters_of(const Die& function);
 Die* plain_type(Die* type);
 Die* pointed_type(Die* type);
 
+// Of a scalar or a class. A type that does not say is taken for a pointer.
+u64 size_of(Die* type);
+
 }  // namespace margay::gdb::shadow

@@ -41,6 +41,17 @@ std::optional<InMemory> as_memory(const Expression& expression) {
   return place;
 }
 
+// DWARF 2 has no DW_OP_stack_value, so a bare constant is a value as well.
+std::optional<Operation> as_constant(const Expression& expression) {
+  if (expression.size() != (expression.back().code == DW_OP_stack_value ? 2 : 1)) return {};
+  const Operation& first = expression[0];
+  if (first.code >= DW_OP_lit0 && first.code <= DW_OP_lit31) {
+    return Operation{DW_OP_constu, static_cast<u64>(first.code - DW_OP_lit0)};
+  }
+  if (first.code == DW_OP_constu || first.code == DW_OP_consts) return first;
+  return std::nullopt;
+}
+
 Expression through_pointer(Operation cell, s64 offset) {
   Expression expression{cell, {DW_OP_deref}};
   if (offset != 0) expression.insert(expression.end(), {{DW_OP_consts, u64(offset)}, {DW_OP_plus}});
@@ -70,12 +81,6 @@ std::optional<RegisterName> register_in(const Expression& expression) {
     name.insert(name.begin(), static_cast<char>(letters));
   }
   return parse_register_name(name);
-}
-
-u64 size_of(Die* type) {
-  const Die* plain = plain_type(type);
-  const u64* size = plain ? plain->find<u64>(DW_AT_byte_size) : nullptr;
-  return size ? *size : sizeof(u64);
 }
 
 // The parts of `within` where each of a value's bytes has a home.
@@ -244,10 +249,8 @@ class Translator {
     if (const std::optional<InMemory> place = as_memory(input)) {
       return in_memory(variable, *place, span);
     }
-    // DWARF 2 has no DW_OP_stack_value, so a bare constant is a value as well.
-    const bool is_bare = input.size() == 1 || input[1].code == DW_OP_stack_value;
-    if ((code == DW_OP_constu || code == DW_OP_consts) && is_bare && input.size() <= 2) {
-      add(span, {input[0], {DW_OP_stack_value}});
+    if (const std::optional<Operation> constant = as_constant(input)) {
+      add(span, {*constant, {DW_OP_stack_value}});
     }
   }
 

@@ -107,6 +107,19 @@ void note_writers(const ir::Body& body, const RowOwners& owners, Outline& outlin
   }
 }
 
+void note_stack_stores(const ir::Body& body, const RowOwners& owners, Outline& outline) {
+  for (u32 at = 0; at < outline.size; ++at) {
+    for (const ir::Op& op : body.instructions[at].ops) {
+      const auto* store = std::get_if<ir::Store>(&op);
+      if (!store || store->address.space != ir::Space::Local) continue;
+      if (owners.of(store->address.base.low) != kStackPointer) continue;
+      for (u32 byte = 0; byte < store->bytes; byte += sizeof(u32)) {
+        outline.stack_words[store->address.offset + byte].writers.push_back(at);
+      }
+    }
+  }
+}
+
 void note_loaded_parameters(const ir::Body& body, const RowOwners& owners, Outline& outline) {
   for (u32 at = 0; at < outline.prologue_end; ++at) {
     for (const ir::Op& op : body.instructions[at].ops) {
@@ -155,7 +168,11 @@ Outline::Outline(const ir::Module& module, ir::FunctionId id, ir::Body body)
     prologue_end = find_prologue_end(*this);
     const RowOwners owners(body);
     note_writers(body, owners, *this);
-    if (module.isa == ir::Isa::Ptx) note_loaded_parameters(body, owners, *this);
+    if (module.isa == ir::Isa::Ptx) {
+      note_loaded_parameters(body, owners, *this);
+    } else {
+      note_stack_stores(body, owners, *this);
+    }
     first_stores = find_first_stores(body);
   }
 }

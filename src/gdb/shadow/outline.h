@@ -40,6 +40,7 @@ struct Outline {
   std::map<RegisterName, Register> registers;
   std::vector<ir::LocalVariable> local_variables;
   std::vector<u32> calls;
+  std::map<s64, Register> stack_words;  // By offset from SASS's stack pointer.
 
   // A kernel's parameters that it loads once and keeps in a PTX register, by offset.
   std::map<u64, RegisterName> loaded_parameters;

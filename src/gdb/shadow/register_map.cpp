@@ -60,8 +60,12 @@ struct Place {
 
 const Outline::Register& register_of(const Outline& function, const Place& place) {
   static const Outline::Register kNeverWritten{};
-  const auto known = function.registers.find(place.home.name);
-  return known == function.registers.end() || place.home.is_spilled ? kNeverWritten : known->second;
+  const auto find = [](const auto& map, auto key) -> const Outline::Register& {
+    const auto found = map.find(key);
+    return found == map.end() ? kNeverWritten : found->second;
+  };
+  return place.home.is_spilled ? find(function.stack_words, place.home.source_offset)
+                               : find(function.registers, place.home.name);
 }
 
 std::vector<Place> places_in(const Outline& function, std::span<const Home> claims) {
@@ -75,7 +79,6 @@ std::vector<Place> places_in(const Outline& function, std::span<const Home> clai
                         std::max(place->home.span.end, claim.span.end)};
     const std::span<const u32> writers = within(register_of(function, *place).writers, claim.span);
     place->fills.insert(place->fills.end(), writers.begin(), writers.end());
-    if (claim.is_spilled) place->fills.push_back(claim.span.begin);
   }
   return places;
 }
@@ -146,8 +149,7 @@ PtxRegister RegisterMap::find(const Outline& function, RegisterName name) const 
         if (!home.span.empty()) found.homes.push_back(home);
       }
       home.span = filled.span;
-      // Stores are not followed, so a slot on the stack counts only while it is claimed.
-      if (!home.is_spilled) unclaimed.push_back(home);
+      unclaimed.push_back(home);
     }
   }
   found.homes.insert(found.homes.end(), unclaimed.begin(), unclaimed.end());

@@ -18,6 +18,11 @@ std::optional<RegisterName> register_named(std::string_view family, u32 number);
 // The R registers' names are their numbers.
 inline constexpr RegisterName kStackPointer{1};
 
+// SASS returns up to this much in the registers from R4 on. Anything larger goes through a pointer
+// that is not kept.
+inline constexpr u32 kFirstResultRegister = 4;
+inline constexpr u32 kMostResultBytes = 48;
+
 // The variable that shows a register in gdb.
 struct RegisterVariable {
   std::string name;  // "$RD3"

@@ -97,6 +97,10 @@ class Translation {
       Outline* function = function_at(static_cast<u64>(*entry));
       if (function && !is_described_[function->id]) {
         die->set(DW_AT_high_pc, Address{function->range().end});
+        // `finish` then says that it cannot show the result.
+        if (module_.isa == ir::Isa::Sass && size_of(die->type()) > kMostResultBytes) {
+          die->set(DW_AT_calling_convention, u64{DW_CC_nocall});
+        }
         unit.definitions.push_back({function, die});
         is_described_[function->id] = true;
       } else {

@@ -8,11 +8,6 @@
 namespace margay::gdb::shadow {
 namespace {
 
-// SASS returns up to this much in the registers from R4 on. Anything larger goes through a pointer
-// that is not kept.
-constexpr u32 kFirstResultRegister = 4;
-constexpr u32 kMostResultWords = 12;
-
 // To gdb a predicate is an int.
 u32 bytes_of(const ir::Register& known) {
   return known.type == ir::Type::Pred ? sizeof(u32) : ir::size_of(known.type);
@@ -212,7 +207,7 @@ Cell VirtualFrame::read_result(u32 offset) const {
   const ir::Call* call = call_before();
   const u32 index = offset / sizeof(u32);
   Cell result;
-  if (call && is_sass() && index < kMostResultWords) {
+  if (call && is_sass() && offset < kMostResultBytes) {
     result = read_register(*register_named("R", kFirstResultRegister + index));
   } else if (call && !is_sass() && index < call->results.size()) {
     result = Cell::of(word(call->results[index]), sizeof(u32));

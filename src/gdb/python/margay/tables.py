@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import gdb
-
 from margay import focus
 from margay.values import dereferenced
 
