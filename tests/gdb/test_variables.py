@@ -215,9 +215,9 @@ def test_lanes_that_have_parted(gdb, nvcc, isa):
         rows = g(f"cuda lanes {expression}").splitlines()[1:]
         return [" ".join(row.partition(")")[2].split()) for row in rows]
 
-    assert lanes("given") == ["exited", "active 11", "divergent <not in this call of triple>"]
+    assert lanes("given") == ["active 11", "divergent <not in this call of triple>"]
     g("up")
-    assert lanes("lane") == ["exited", "active 11", "divergent 12"]
+    assert lanes("lane") == ["active 11", "divergent 12"]
 
 
 def test_matrix(stop_at, each_gdb):

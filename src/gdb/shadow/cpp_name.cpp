@@ -47,11 +47,7 @@ QualifiedName qualified_name(std::string_view text) {
   for (const std::string_view scope : parts) {
     const bool is_function = scope.ends_with(')') || scope.ends_with(") const");
     if (is_function && scope != kAnonymousNamespace) return {.leaf = name.leaf, .is_local = true};
-    if (scope.starts_with("_INTERNAL_")) {
-      name.is_internal = true;
-    } else {
-      name.scopes.emplace_back(scope);
-    }
+    name.scopes.emplace_back(scope);
   }
   return name;
 }

@@ -10,8 +10,7 @@ namespace margay::gdb::shadow {
 struct QualifiedName {
   std::vector<std::string> scopes;  // Outermost first.
   std::string leaf;
-  bool is_local = false;     // Declared inside a function; it is then given no scopes.
-  bool is_internal = false;  // nvcc wrapped it in a namespace of its own, which is left out.
+  bool is_local = false;  // Declared inside a function; it is then given no scopes.
 
   std::string text() const;
 };

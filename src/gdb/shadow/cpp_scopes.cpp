@@ -11,6 +11,13 @@ constexpr std::string_view kBasePrefix = "__b_";  // Followed by the base's mang
 
 bool is_mangled(std::string_view name) { return name.starts_with("_Z"); }
 
+// nvcc wraps what is static in a namespace of its own, which our demangling leaves out.
+bool is_internal(std::string_view symbol) {
+  const size_t outermost = symbol.find_first_not_of("NK0123456789", 2);
+  return is_mangled(symbol) && outermost != symbol.npos &&
+         symbol.substr(outermost).starts_with("_INTERNAL_");
+}
+
 class Restorer {
  public:
   Restorer(Die& unit, DieTree& tree) : unit_(unit), tree_(tree) {}
@@ -94,7 +101,7 @@ class Restorer {
     const QualifiedName& name = names_[&function] = signature.name;
     if (is_mangled(function.name())) function.set(DW_AT_name, name.leaf);
     // Without it gdb makes the name from the entries, and so leaves out nvcc's namespace.
-    if (name.is_internal) function.erase(DW_AT_linkage_name);
+    if (is_internal(*symbol)) function.erase(DW_AT_linkage_name);
 
     std::vector<Die*> parameters = parameters_of(function);
     if (!parameters.empty() && parameters.front()->name() == "this") {

@@ -1,5 +1,6 @@
 #include "gdb/shadow/line_table.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
@@ -7,16 +8,25 @@
 namespace margay::gdb::shadow {
 namespace {
 
-// gdb stops stepping only at the start of a row, so each place that a thread can jump to has one.
+bool is_same_row(const Outline& function, u32 one, u32 other) {
+  const ir::SourceLocation& a = function.location_of(one);
+  const ir::SourceLocation& b = function.location_of(other);
+  return a.line == b.line && a.file == b.file && a.inlined_at == b.inlined_at &&
+         function.lines[one].is_statement == function.lines[other].is_statement;
+}
+
+// gdb stops stepping only at the start of a row, so there is one wherever a thread can come from
+// another line. There are no more, since `until` leaves a loop only from the row that closes it.
 bool starts_row(const Outline& function, u32 at) {
   // `step` takes the first row for the prologue.
   if (at <= function.prologue_end) return at == 0 || at == function.prologue_end;
-  if (!function.has_flow) return true;
-  const ir::SourceLocation& before = function.location_of(at - 1);
-  const ir::SourceLocation& here = function.location_of(at);
-  return here.line != before.line || here.file != before.file ||
-         here.inlined_at != before.inlined_at ||
-         function.flow.blocks()[function.flow.block_of(at)].span.begin == at;
+  if (!function.has_flow || !is_same_row(function, at - 1, at)) return true;
+
+  const std::vector<FlowGraph::BasicBlock>& blocks = function.flow.blocks();
+  const FlowGraph::BasicBlock& block = blocks[function.flow.block_of(at)];
+  return block.span.begin == at && std::ranges::any_of(block.predecessors, [&](u32 from) {
+           return !is_same_row(function, blocks[from].span.end - 1, at);
+         });
 }
 
 }  // namespace

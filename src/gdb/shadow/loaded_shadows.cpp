@@ -9,9 +9,6 @@ ShadowedCode::ShadowedCode(const machine::Code& code, const Shadow& shadow)
       address(start_of(Region::Code, shadow.file().module) + record.offset),
       homes(shadow.homes().subspan(record.first_home, record.homes)),
       saves(shadow.saves().subspan(record.first_save, record.saves)) {
-  if (record.instructions != code.body().instructions.size()) {
-    throw Error("{} is from another version of margay; remove it", shadow.file().path);
-  }
   for (const ir::Register& known : code.body().registers) {
     if (const auto name = parse_register_name(known.name)) registers.try_emplace(*name, &known);
   }

@@ -2,23 +2,10 @@
 
 #include <algorithm>
 
+#include "ir/results.h"
+
 namespace margay::gdb::shadow {
 namespace {
-
-// Calls `take` with each row that an operation writes.
-template <class Take>
-void for_each_result(const ir::Op& op, Take take) {
-  const auto take_value = [&](ir::Value value) {
-    take(value.low);
-    take(value.high);
-  };
-  std::visit(
-      [&](const auto& kind) {
-        if constexpr (requires { kind.result; }) take_value(kind.result);
-        if constexpr (requires { kind.results; }) std::ranges::for_each(kind.results, take_value);
-      },
-      op);
-}
 
 bool has_line(const ir::Body& body, u32 instruction) {
   const std::optional<u32> location = body.instructions[instruction].location;
@@ -96,7 +83,7 @@ void note_writers(const ir::Body& body, const RowOwners& owners, Outline& outlin
   for (u32 at = 0; at < outline.size; ++at) {
     for (const ir::Op& op : body.instructions[at].ops) {
       if (std::holds_alternative<ir::Call>(op)) outline.calls.push_back(at);
-      for_each_result(op, [&](ir::Row row) {
+      ir::for_each_result(op, [&](ir::Row row) {
         if (!owners.of(row)) return;
         Outline::Register& written = outline.registers[*owners.of(row)];
         if (!written.writers.empty() && written.writers.back() == at) return;

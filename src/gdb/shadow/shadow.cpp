@@ -8,7 +8,7 @@ namespace margay::gdb::shadow {
 namespace {
 
 // Part of every shadow's name. Change it with anything that changes what a shadow holds.
-constexpr std::string_view kFormat = "shadow 6";
+constexpr std::string_view kFormat = "shadow 7";
 
 // Never zero, which is kIdlePc's.
 ModuleNumber number_from(const std::string& key) {
