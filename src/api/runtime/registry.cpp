@@ -7,12 +7,12 @@ namespace margay::api::runtime {
 
 void Registry::add_kernel(const void* stub, Symbol symbol) {
   const std::scoped_lock lock(mutex_);
-  kernels_.try_emplace(stub, std::move(symbol));  // A template has one stub for all its copies.
+  kernels_.emplace(stub, std::move(symbol));  // A template has one stub for all its copies.
 }
 
 void Registry::add_variable(const void* twin, Symbol symbol) {
   const std::scoped_lock lock(mutex_);
-  variables_.try_emplace(twin, std::move(symbol));
+  variables_.emplace(twin, std::move(symbol));
 }
 
 void Registry::add_managed_variable(void** pointer, Symbol symbol) {

@@ -29,9 +29,11 @@ struct Variant<kEntry, kDialect> {
 }  // namespace
 
 // Exports `name` as `entry` in a dialect. An indirect function is how a template gets a C name.
+// NOLINTBEGIN(bugprone-macro-parentheses): it expands to declarations.
 #define MARGAY_VARIANT(name, entry, dialect)                                      \
   extern "C" auto* resolve_##name() { return &Variant<&(entry), dialect>::call; } \
   [[gnu::ifunc("resolve_" #name)]] void variant_##name() MARGAY_EXPORT_AS(#name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define MARGAY_PER_THREAD(entry, suffix) MARGAY_VARIANT(entry##suffix, entry, kPerThread)
 #define MARGAY_CUDA12(entry) MARGAY_VARIANT(entry##_cuda12, entry, kCuda12)
