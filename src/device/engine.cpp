@@ -67,6 +67,8 @@ void start_thread(const char* name, std::function<void()> body) {
     std::fesetenv(FE_DFL_ENV);
     try {
       body();
+    } catch (const std::bad_alloc&) {
+      give_up("the host has no memory left for the device's work");
     } catch (const std::exception& error) {
       give_up(error.what());
     }

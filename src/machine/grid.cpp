@@ -1,6 +1,7 @@
 #include "machine/grid.h"
 
 #include <algorithm>
+#include <exception>
 
 #include "machine/runner.h"
 
@@ -79,7 +80,17 @@ Progress Grid::run(u32 runners, u64 budget) {
   while (runners_.size() < runners) runners_.push_back(std::make_unique<Runner>(*this));
   working_runners_ = static_cast<s32>(runners);
   std::vector<Progress> outcomes(runners);
-  machine_.workers.run(runners, [&](u32 i) { outcomes[i] = run_one(*runners_[i], budget); });
+  std::exception_ptr failure;
+  machine_.workers.run(runners, [&](u32 i) {
+    try {
+      outcomes[i] = run_one(*runners_[i], budget);
+    } catch (...) {
+      const std::scoped_lock lock(fault_mutex_);
+      failure = std::current_exception();
+      pause_requested_ = true;
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
   return std::ranges::max(outcomes);
 }
 

@@ -20,10 +20,22 @@ constexpr u64 kStallLength = 8192;
 constexpr u32 kTurnsBeforeForcedYield = 256;
 constexpr u64 kInstructionsBeforeNextBlock = u64{1} << 26;
 
+// A warp that reads what others write may be waiting even so: it scans many flags, or backs off
+// between tries. Such blocks share a round of this length, and each that outlasts its share
+// starts another, so a barrier across the grid fills in a few rounds.
+constexpr u64 kRoundOfReaders = u64{1} << 22;
+constexpr u64 kShortestShare = u64{1} << 14;
+
 constexpr u64 kInstructionsInAClaim = 4096;
 
 // Hardware hands out shared memory in units of this.
 constexpr u32 kSharedUnit = 128;
+
+u64 time_share(const Warp& running, size_t resident_blocks) {
+  const bool reads_from_others = running.polls.oldest != 0;
+  return reads_from_others ? std::max(kRoundOfReaders / resident_blocks, kShortestShare)
+                           : kInstructionsBeforeNextBlock;
+}
 
 void reset_warp(Warp& warp, u32 index, u32 threads, const Frame& root, bool clean) {
   const u32 lanes = std::min(threads - index * kWarpSize, kWarpSize);
@@ -146,7 +158,8 @@ Runner::Turn Runner::take_next_turn() {
   if (Turn turn{}; grid_.preferred_ && run_preferred(turn)) return turn;
 
   Block& block = *blocks_[current_];
-  const Turn turn = take_turn(block, block.warps[block.turn]);
+  Warp& warp = block.warps[block.turn];
+  const Turn turn = take_turn(block, warp);
   if (turn == Turn::Stopped) return turn;
   if (block.live_warps == 0) {
     retire_finished(current_);
@@ -156,13 +169,17 @@ Runner::Turn Runner::take_next_turn() {
   block.idle_turns = turn == Turn::Idled ? block.idle_turns + 1 : 0;
 
   const bool idle = block.idle_turns >= block.warps.size();
-  if (idle || counts().warp_instructions - current_since_ > kInstructionsBeforeNextBlock) {
+  // Idle blocks pass their share on, or those that only sometimes look idle would never use it up.
+  const bool out_of_time = turn == Turn::Worked && counts().warp_instructions - current_since_ >
+                                                       time_share(warp, blocks_.size());
+  if (idle || out_of_time) {
     check_for_deadlock(block);
-    if (!idle && blocks_.size() < grid_.machine().settings.sm_count) start_next();
+    const u64 limit = u64{grid_.launch().blocks_per_sm} * grid_.machine().settings.sm_count;
+    if (out_of_time && blocks_.size() * grid_.runners_allowed() < limit) start_next();
     block.idle_turns = 0;
     idle_blocks_ += idle;
     current_ = (current_ + 1) % blocks_.size();
-    current_since_ = counts().warp_instructions;
+    if (out_of_time) current_since_ = counts().warp_instructions;
   }
   return turn;
 }

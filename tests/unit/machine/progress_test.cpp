@@ -44,6 +44,41 @@ TEST_P(Progression, ABarrierAcrossTheGridStartsEveryBlock) {
   EXPECT_EQ(run(rig, 200, 64), Progress::Finished);
 }
 
+TEST_P(Progression, ABarrierThatScansAFlagForEachBlockFills) {
+  Rig rig(R"(
+    st.volatile.global.u32 [%mine], 1;
+    Again: mov.u32 %r2, 0; mov.u32 %r3, 0;
+    Next: mad.wide.u32 %a0, %r3, 4, %buffer; ld.volatile.global.u32 %r4, [%a0];
+    add.u32 %r2, %r2, %r4; add.u32 %r3, %r3, 1; setp.lt.u32 %p, %r3, 24; @%p bra Next;
+    setp.lt.u32 %p, %r2, 24; @%p bra Again;)");
+  rig.machine.settings = GetParam();
+  EXPECT_EQ(rig.launch(24, 1).advance(u64{1} << 26), Progress::Finished);
+}
+
+TEST_P(Progression, ABarrierThatBacksOffFillsTheWholeDevice) {
+  Rig rig(R"(
+    red.global.add.u32 [%buffer], 1;
+    Again: mov.u32 %r3, 0;
+    Rest: add.u32 %r3, %r3, 1; setp.lt.u32 %p, %r3, 1000; @%p bra Rest;
+    ld.volatile.global.u32 %r2, [%buffer]; setp.lt.u32 %p, %r2, 264; @%p bra Again;)");
+  rig.machine.settings = GetParam();
+  EXPECT_EQ(rig.launch(264, 1).advance(u64{1} << 27), Progress::Finished);
+}
+
+TEST_P(Progression, AWorkersExceptionReachesTheCaller) {
+  struct Failing final : Observer {
+    bool is_thread_safe() const override { return true; }
+    void block_started(const Grid& /*grid*/, const Block& block) override {
+      if (block.index >= 500) throw std::bad_alloc();
+    }
+  } failing;
+  Rig rig("");
+  rig.machine.settings = GetParam();
+  Grid& grid = rig.launch(100000, 1);
+  grid.attach(failing);
+  EXPECT_THROW(grid.advance(), std::bad_alloc);
+}
+
 TEST_P(Progression, ALaneThatSpinsOnAPlainLoadLetsItsNeighbourRun) {
   Rig rig(R"(
     setp.ne.u32 %p, %t, 0; @%p bra Set;
