@@ -14,6 +14,9 @@ using Use = BadRange::Use;
 // A pageable source larger than this is not copied aside; the call waits, as it does on hardware.
 constexpr u64 kMostStagedBytes = 1 << 20;
 
+// Below this, writing zeros is quicker than faulting the pages in again.
+constexpr u64 kLeastGivenBack = u64{256} << 20;
+
 // One end of a transfer, found.
 struct Rows {
   std::byte* first;
@@ -72,6 +75,24 @@ void for_each_row(const Extent& extent, Action action) {
   }
 }
 
+// Programs clear buffers far larger than they use, or than the host has memory. The device's own
+// pages read as zero once they are given back.
+void fill_row(const Rows& to, std::byte* row, u64 bytes, int value) {
+  const bool is_ours =
+      to.allocation && to.allocation->kind != machine::Allocation::Kind::Registered;
+  if (value == 0 && is_ours && bytes >= kLeastGivenBack) {
+    const u64 page = getpagesize();
+    const u64 head = -reinterpret_cast<u64>(row) % page;
+    const u64 pages = (bytes - head) / page * page;
+    if (madvise(row + head, pages, MADV_DONTNEED) == 0) {
+      std::memset(row, 0, head);
+      row += head + pages;
+      bytes -= head + pages;
+    }
+  }
+  std::memset(row, value, bytes);
+}
+
 void move_rows(const Rows& to, const Rows& from, const Extent& extent) {
   for_each_row(extent, [&](u64 row, u64 slice) {
     std::memmove(to.at(row, slice), from.at(row, slice), extent.width);
@@ -118,7 +139,7 @@ void perform(const Copy& copy, const machine::Memory& memory) {
 void perform(const Fill& fill, const machine::Memory& memory) {
   const Rows to = find(memory, fill.to, fill.extent, Use::Write);
   for_each_row(fill.extent, [&](u64 row, u64 slice) {
-    std::memset(to.at(row, slice), fill.value, fill.extent.width);
+    fill_row(to, to.at(row, slice), fill.extent.width, fill.value);
   });
 }
 

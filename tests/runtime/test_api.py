@@ -55,3 +55,7 @@ def test_cooperative_launch_synchronises_its_grid_and_must_fit(nvcc, margay):
     rotated = "".join(f"{(i + 3) % 20} " for i in range(20))
     assert result.stdout == rotated + "cudaErrorCooperativeLaunchTooLarge\n"
     assert result.returncode == 0
+
+
+def test_clearing_a_huge_buffer_takes_no_memory(nvcc, margay):
+    assert margay.run(nvcc("programs/huge.cu")).stdout == "7 0 0 0 7 small\n"
