@@ -12,6 +12,11 @@ using machine::Progress;
 // A loop that only looks like waiting ends by itself.
 constexpr int kMostStalls = 1000;
 
+bool reads_clock(const ir::Op& op) {
+  const auto* read = std::get_if<ir::ReadSpecial>(&op);
+  return read && (read->special == ir::Special::Clock || read->special == ir::Special::GlobalTimer);
+}
+
 struct Finally {
   std::function<void()> action;
   ~Finally() { action(); }
@@ -71,9 +76,11 @@ std::optional<report::Finding> Comparison::conclude() {
   sass_.undo();
   const Finally redo{[&] { sass_.redo(); }};
   std::optional<report::Finding> finding = explain(differences(ptx_, sass_));
-  if (finding && finding->severity == report::Severity::Error && depends_on_order()) {
-    throw Error("its results depend on the order in which threads run");
+  if (!finding || finding->severity != report::Severity::Error) return finding;
+  if (has_op(*mirror_.kernel, reads_clock)) {
+    throw Error("it reads the clock, and the two take different times");
   }
+  if (depends_on_order()) throw Error("its results depend on the order in which threads run");
   return finding;
 }
 

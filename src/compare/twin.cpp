@@ -34,6 +34,15 @@ ir::Row add_constant(ir::Body& body, u32 bits) {
 
 }  // namespace
 
+bool has_op(const machine::Kernel& kernel, bool (*is_wanted)(const ir::Op&)) {
+  for (const machine::Code* code : kernel.functions) {
+    for (const ir::Instruction& instruction : code->body().instructions) {
+      if (std::ranges::any_of(instruction.ops, is_wanted)) return true;
+    }
+  }
+  return false;
+}
+
 // A module whose code takes another program's variables for its own.
 class Twin::SharingModule final : public ir::Module {
  public:
@@ -77,12 +86,8 @@ machine::Launch Twin::mirror(const machine::Launch& launch) {
 
   machine::Launch mirrored = launch;
   mirrored.kernel = &program_.kernel(*id);
-  for (const machine::Code* code : mirrored.kernel->functions) {
-    for (const ir::Instruction& instruction : code->body().instructions) {
-      if (std::ranges::any_of(instruction.ops, uses_heap)) {
-        throw Error("it calls malloc or free, which cannot be undone for a second run");
-      }
-    }
+  if (has_op(*mirrored.kernel, uses_heap)) {
+    throw Error("it calls malloc or free, which cannot be undone for a second run");
   }
 
   const std::vector<ir::Parameter>& parameters = mirrored.kernel->function().parameters;

@@ -7,6 +7,9 @@
 
 namespace margay::compare {
 
+// Whether there is such an operation in the kernel or in a function that it may call.
+bool has_op(const machine::Kernel& kernel, bool (*is_wanted)(const ir::Op&));
+
 // The PTX of a module that is loaded as SASS, using the same variables.
 class Twin {
  public:

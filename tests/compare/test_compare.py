@@ -52,7 +52,11 @@ def test_a_real_difference_names_its_first_store(compare, kernel, label, block, 
     assert f"PTX leaves {values}" in finding["message"]
 
 
-def test_says_what_it_could_not_compare(compare):
-    result = compare("allocates")
+@pytest.mark.parametrize(
+    ("kernel", "reason"),
+    [("allocates", "it calls malloc or free"), ("timed", "it reads the clock")],
+)
+def test_says_what_it_could_not_compare(compare, kernel, reason):
+    result = compare(kernel)
     assert result.returncode == 0
-    assert "were not compared in 1 launch, as it calls malloc or free" in result.stderr
+    assert f"were not compared in 1 launch, as {reason}" in result.stderr

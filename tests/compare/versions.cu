@@ -37,6 +37,12 @@ __global__ void extra_store(char* out) {
 
 __global__ void allocates(int** out) { *out = static_cast<int*>(malloc(4)); }
 
+__global__ void timed(long long* out) {
+  long long start = clock64();
+  if (kSass) __nanosleep(1);
+  *out = clock64() * 1000 - start;
+}
+
 int main() {
   int *buffer, host[64], two = 2;
   cudaMalloc(&buffer, sizeof host);
@@ -49,6 +55,7 @@ int main() {
   fused<<<1, 64>>>(reinterpret_cast<float*>(buffer));
   wrong_float<<<1, 64>>>(reinterpret_cast<float*>(buffer));
   allocates<<<1, 1>>>(reinterpret_cast<int**>(buffer));
+  timed<<<1, 1>>>(reinterpret_cast<long long*>(buffer));
   off_by_one<<<2, 32>>>(buffer);
   extra_store<<<1, 8>>>(reinterpret_cast<char*>(buffer));
   cudaMemcpy(host, buffer, sizeof host, cudaMemcpyDeviceToHost);
