@@ -136,7 +136,9 @@ bool goes_by(const std::string& symbol, std::string_view name) {
 
 Location at_instruction(std::string function, u32 instruction) {
   return [function = std::move(function), instruction](const machine::Code& code) {
-    return goes_by(code.function().name, function) ? std::vector{instruction} : std::vector<u32>{};
+    const bool is_here =
+        instruction < code.body().instructions.size() && goes_by(code.function().name, function);
+    return is_here ? std::vector{instruction} : std::vector<u32>{};
   };
 }
 

@@ -14,6 +14,10 @@ def test_stops_once_for_each_warp_in_every_launch(debug, spaces, line, mirrored)
     assert session.numbers("results") == mirrored
 
 
+def test_a_pc_past_the_end_of_a_named_function_is_nowhere(debug, sequence):
+    assert "not in this kernel" in debug(sequence, "b twice+99999")[0]
+
+
 def test_a_condition_finds_every_thread_even_within_one_warp(debug, spaces, line):
     condition = "lane >= 29 && blockIdx.x != 1"
     session = debug(
