@@ -1,5 +1,6 @@
 #include "checks/places.h"
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -40,6 +41,26 @@ void shorten(std::vector<report::Frame>& frames) {
   frames.insert(frames.erase(first, last), gap);
 }
 
+// Machine code calls printf, malloc, free and assert as functions, which have no source to show.
+bool is_the_drivers(const machine::Code& code) {
+  const std::vector<ir::Instruction>& instructions = code.body().instructions;
+  const auto is_service = [](const ir::Op& op) { return std::holds_alternative<ir::Service>(op); };
+  return !code.function().is_kernel && instructions.size() == 1 &&
+         std::ranges::any_of(instructions[0].ops, is_service);
+}
+
+// PTX gives line 0 to code that the compiler made up or merged, such as a memcpy's loop. ptxas
+// leaves that to the line before it, and so does a report.
+machine::StackFrame with_a_line(machine::StackFrame call) {
+  const std::vector<ir::SourceLocation>& locations = call.pc.code->body().locations;
+  if (!call.pc->location) return call;
+  while (call.pc.instruction > 0 &&
+         (!call.pc->location || locations[*call.pc->location].line == 0)) {
+    --call.pc.instruction;
+  }
+  return call;
+}
+
 std::optional<Allocation> neighbour(const machine::Memory& memory, u64 address) {
   std::optional<Allocation> nearest = memory.nearest(address);
   if (!nearest) return nearest;
@@ -74,6 +95,9 @@ std::string describe_stray(u64 address) {
   if (address == 0) return "is a null pointer";
   if (address < kNullPageEnd)
     return fmt::format("is {} past a null pointer", count_of(address, "byte"));
+  if (const ir::Space space = ir::space_of(address); space != ir::Space::Global) {
+    return fmt::format("points to {} memory, where only global memory will do", ir::name_of(space));
+  }
   if (const std::optional<std::string> where = host_mapping(address)) {
     return fmt::format("is a host pointer{}; CUDA did not allocate it", *where);
   }
@@ -93,12 +117,15 @@ std::vector<report::Frame> frames_of(const HostTrace& trace) {
 
 std::vector<report::Frame> frames_of(const machine::Thread& thread) {
   std::vector<report::Frame> frames;
-  for (const machine::SourceFrame& frame : thread.backtrace()) {
-    const machine::Pc& pc = frame.physical.pc;
-    add_frame(
-        frames,
-        {frame.function, frame.file, frame.line,
-         frame.file.empty() ? fmt::format("instruction {}: {}", pc.instruction, pc->text) : ""});
+  for (const machine::StackFrame& call : thread.call_stack()) {
+    const machine::Pc& pc = call.pc;
+    if (is_the_drivers(*pc.code)) continue;
+    for (const machine::SourceFrame& frame : machine::source_frames(with_a_line(call))) {
+      add_frame(
+          frames,
+          {frame.function, frame.file, frame.line,
+           frame.file.empty() ? fmt::format("instruction {}: {}", pc.instruction, pc->text) : ""});
+    }
   }
   shorten(frames);
   return frames;

@@ -27,6 +27,14 @@ void add_locations(Json& locations, const std::vector<Frame>& frames) {
   }
 }
 
+// A note's text leads into its frames, and the first with a line stands for them.
+std::string text_of(const Note& note) {
+  if (note.frames.empty()) return note.text;
+  const auto located = std::ranges::find_if_not(note.frames, &std::string::empty, &Frame::file);
+  if (located == note.frames.end()) return note.text + ": " + note.frames.front().place;
+  return fmt::format("{}: {}:{}", note.text, located->file, located->line);
+}
+
 Json findings_of(std::span<const journal::Process> processes) {
   Json findings = Json::array();
   for (const journal::Process& process : processes) {
@@ -97,7 +105,7 @@ std::string to_record(const Finding& finding) {
   add_locations(locations, finding.frames);
   for (const Note& note : finding.notes) {
     add_locations(locations, note.frames);
-    json["notes"].push_back(note.text);
+    json["notes"].push_back(text_of(note));
   }
   if (!locations.empty()) json["locations"] = std::move(locations);
   return dump(json, -1);

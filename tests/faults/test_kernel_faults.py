@@ -37,6 +37,10 @@ def test_bad_access_names_thread_lines_and_allocation(program, case, kind, says,
     [
         ("shared_past", "out-of-bounds", "shared", "4 bytes past the end of the block's 64 bytes"),
         ("shared_before", "out-of-bounds", "shared", "is 1200 bytes before the block's 64 bytes"),
+        ("generic_shared", "out-of-bounds", "put", "is 1200 bytes before the block's 16 bytes"),
+        ("generic_local", "out-of-bounds", "put", "is 4 bytes before the thread's"),
+        ("memcpy", "out-of-bounds", "memcpy", "just past the end of a device allocation"),
+        ("escaped", "invalid-address", "follow", "points to shared memory"),
         ("heap_past", "out-of-bounds", "heap_use", "a block of 8 bytes from malloc in a kernel"),
         ("heap_freed", "use-after-free", "heap_use", "which has been freed"),
         ("heap_twice", "invalid-free", "heap_free", "which has been freed"),
@@ -49,6 +53,13 @@ def test_other_faults_name_their_line(program, case, kind, place, says):
     (finding,) = result.findings
     assert (finding["kind"], program.places(finding)[0], result.returncode) == (kind, place, 3)
     assert says in result.stderr
+
+
+@pytest.mark.parametrize(("case", "place"), [("heap_twice", "heap_free"), ("assert", "assert")])
+def test_fault_in_the_drivers_code_has_its_callers_line(program, case, place):
+    result = program.margay.run(program.binary, "--isa=sass", args=[case])
+    assert program.places(result.findings[0]) == [place]
+    assert "build with -lineinfo" not in result.stderr
 
 
 def test_assertion_is_printed_as_hardware_prints_it(program):

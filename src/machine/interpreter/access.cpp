@@ -25,6 +25,13 @@ bool may_be_widened(const Context& context, Place place, AccessKind kind) {
          kind == AccessKind::Read && context.code().program().module().isa == ir::Isa::Sass;
 }
 
+// A negative index takes a generic pointer out of the bottom of its window.
+Place meant_by(Place place) {
+  const ir::Space above = ir::space_of(place.address + (u64{1} << 31));
+  if (above == ir::Space::Global || ir::space_of(place.address) == above) return place;
+  return {above, static_cast<u32>(place.address)};
+}
+
 bool has_no_atomics(Place place, AccessKind kind) {
   return kind == AccessKind::Atomic && place.space == ir::Space::Local;
 }
@@ -47,6 +54,7 @@ std::byte* locate(Context& context, u32 lane, Place place, AccessKind kind, u32 
 
 Fault explain(Context& context, Place place, AccessKind kind, u32 bytes) {
   using enum Fault::Kind;
+  place = meant_by(place);
   const Region region = region_for(context, place);
   Fault fault{.kind = OutOfBounds, .access = {{kind, place.space, place.address, bytes}}};
   if (ir::window_of(place.space) != 0) {

@@ -23,6 +23,26 @@ __global__ void index_shared(int index, int* out) {
   *out = tile[index];  // @shared
 }
 
+// The callee sees only a generic pointer.
+__global__ void index_generic(bool in_shared, int index, int* out) {
+  __shared__ int tile[4];
+  int own[4] = {};
+  put((in_shared ? tile : own) + index);
+  *out = own[index & 3] + tile[0];
+}
+
+__global__ void copy_bytes(char* to, const char* from, int count) {
+  memcpy(to, from, count);  // @memcpy
+}
+
+__global__ void leak_shared(int** out) {
+  __shared__ int own;
+  *out = &own;
+}
+__global__ void follow(int** pointer) {
+  **pointer = 1;  // @follow
+}
+
 __global__ void use_heap(int frees) {
   int* volatile block = static_cast<int*>(malloc(8));
   for (int i = 0; i < frees; ++i) free(block);  // @heap_free
@@ -84,6 +104,12 @@ int main(int, char** argv) {
 
   if (is("shared_past")) index_shared<<<1, 16>>>(17, p);
   if (is("shared_before")) index_shared<<<1, 16>>>(-300, p);
+  if (is("generic_shared")) index_generic<<<1, 1>>>(true, -300, p);
+  if (is("generic_local")) index_generic<<<1, 1>>>(false, -1, p);
+  char* bytes = reinterpret_cast<char*>(p);
+  if (is("memcpy")) copy_bytes<<<1, 1>>>(bytes, bytes + 990, 11);
+  if (is("escaped")) leak_shared<<<1, 1>>>(reinterpret_cast<int**>(p));
+  if (is("escaped")) follow<<<1, 1>>>(reinterpret_cast<int**>(p));
   if (is("heap_past")) use_heap<<<1, 1>>>(0);
   if (is("heap_freed")) use_heap<<<1, 1>>>(1);
   if (is("heap_twice")) use_heap<<<1, 1>>>(2);

@@ -29,7 +29,8 @@ TEST(Report, ListsEachLineOnceAndLeavesOutWhatDoesNotApply) {
   const journal::Process process{.findings = {{to_record(example()), 5}}};
   EXPECT_EQ(json::parse(to_json({&process, 1}))["findings"], json::parse(R"j([{
       "kind": "out-of-bounds", "severity": "error", "count": 5, "message": "a write",
-      "kernel": "k(int*)", "block": [2, 0, 0], "address": "0x10", "notes": ["allocated at"],
+      "kernel": "k(int*)", "block": [2, 0, 0], "address": "0x10",
+      "notes": ["allocated at: /a b.cu:20"],
       "locations": [{"file": "/a b.cu", "line": 8}, {"file": "/a b.cu", "line": 20}]}])j"));
 }
 
