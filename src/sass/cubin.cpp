@@ -147,6 +147,7 @@ std::vector<const CodeSection*> Cubin::reached_from(const CodeSection& section) 
       sections.push_back(placements_[id].section);
     }
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is scanned.
   for (size_t next = 0; next < sections.size(); ++next) {
     for (const auto& [offset, patch] : sections[next]->patches) {
       if (patch.reference) visit(patch.reference->target, patch.reference->id);

@@ -130,8 +130,10 @@ void Cubin::read_shared_layouts() {
 }
 
 std::optional<Reference> Cubin::locate(u32 section, u64 offset) const {
-  auto piece = pieces_.upper_bound({section, offset});
-  if (piece == pieces_.begin() || (--piece)->first.first != section) return std::nullopt;
+  const auto after = pieces_.upper_bound({section, offset});
+  if (after == pieces_.begin()) return std::nullopt;
+  const auto piece = std::prev(after);
+  if (piece->first.first != section) return std::nullopt;
   const u64 inside = offset - piece->first.second;
   if (inside >= piece->second.size) return std::nullopt;
   return Reference{Target::Variable, piece->second.variable,

@@ -25,10 +25,11 @@ def recording(places):
     return [n for n in numbers if "HERE" in source[n - 1]]
 
 
-def test_next_shows_each_threads_own_record(debug, nvcc):
+@pytest.mark.parametrize(("isa", "stride"), [("ptx", 1), ("sass", 5)])
+def test_next_shows_each_threads_own_record(debug, nvcc, isa, stride):
     program = nvcc("divergent_loop.cu")
-    for thread in range(64):
-        session = debug(program, f"thread {thread}", *["next"] * 150)
+    for thread in range(0, 64, stride):
+        session = debug(program, f"thread {thread}", *["next"] * 150, options=[f"--isa={isa}"])
         shown = until_exit("".join(session[1:]))
         assert shown != "".join(session[1:]), "the thread should have run to its end"
         assert recording(lines_shown(shown)) == record_of(session, thread), f"thread {thread}"
