@@ -19,10 +19,14 @@ def test_a_plain_breakpoint_stops_once_for_each_warp(gdb_batch, mixed, line_of):
     "command, is_slow",
     [
         ("break {} if mine == 3 || mine == 7 || mine == 35 || mine == 301", False),
-        ("cuda break {} if ratio == 0.375f || ratio*8 == 7 || ratio == 4.375 || -ratio < -37.6 && mine < 302", False),
+        (
+            "cuda break {} if ratio == 0.375f || ratio*8 == 7 || ratio == 4.375"
+            " || -ratio < -37.6 && mine < 302",
+            False,
+        ),
         ("break {} if mine == $a || mine == 7 || mine == 35 || mine == 301", True),
     ],
-)  # fmt: skip
+)
 def test_a_condition_misses_no_thread(gdb_batch, mixed, line_of, command, is_slow):
     setting = command.format(line_of("store"))
     output = gdb_batch(mixed, "set $a = 3", setting, "run", *["continue"] * 4)
@@ -96,7 +100,7 @@ def test_until_leaves_a_loop_and_stepi_runs_one_instruction(gdb, matmul):
 
 
 def test_divergence_is_told_once_and_so_is_its_end(gdb, nvcc):
-    g = gdb(nvcc("programs/divergent_loop.cu"))
+    g = gdb(nvcc("../console/divergent_loop.cu"))
     g("tbreak 35")
     # column[y - pitch] is a multiple of 3 where y - pitch is 2, 5 or 8.
     here = [t for t in range(32) if t % 12 - (1 + t % 5) in (2, 5, 8)]

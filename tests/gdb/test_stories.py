@@ -60,7 +60,7 @@ def test_next_shows_exactly_the_lines_that_a_thread_executes(
     margay, gdb_batch, nvcc, tmp_path, flags, threads
 ):
     # The program records its own lines, which is the truth, on a GPU as here.
-    recorded = margay.run(nvcc("programs/divergent_loop.cu")).stdout
+    recorded = margay.run(nvcc("../console/divergent_loop.cu")).stdout
     records = dict(re.findall(r"thread (\d+) sum \S+ lines ([\d ]+)", recorded))
     assert len(records) == 64
 

@@ -66,12 +66,12 @@ def test_tables(g):
     assert threads.startswith(
         "  BlockIdx ThreadIdx To BlockIdx ThreadIdx Count                 PC "
     )
-    assert (
-        words(threads)[2] == "* (0,0,0) (0,0,0) (0,0,0) (15,1,0) 32 PC tiled_matmul.cu 26".split()
+    assert words(threads)[2:3] == words(
+        "* (0,0,0) (0,0,0) (0,0,0) (15,1,0) 32 PC tiled_matmul.cu 26"
     )
     assert sum(int(row[-4]) for row in words(threads)[2:]) == 128 * 128
-    assert words(g("info cuda threads block (1,2,0) thread (5,6,0)"))[2][:5] == (
-        "(1,2,0) (5,6,0) (1,2,0) (5,6,0) 1".split()
+    assert words(g("info cuda threads block (1,2,0) thread (5,6,0)"))[2:] == words(
+        "(1,2,0) (5,6,0) (1,2,0) (5,6,0) 1 PC tiled_matmul.cu 18"
     )
 
     warps = g("info cuda warps").splitlines()
@@ -79,7 +79,7 @@ def test_tables(g):
         "  Wp Active Lanes Mask Divergent Lanes Mask          Active PC Kernel BlockIdx"
         " First Active ThreadIdx"
     )
-    assert words(warps[2]) == ["* 0 0xffffffff 0x00000000 PC 0 (0,0,0) (0,0,0)".split()]
+    assert words(warps[2]) == words("* 0 0xffffffff 0x00000000 PC 0 (0,0,0) (0,0,0)")
     assert len(warps) == 2 + 8
 
     g("cuda lane 6")
@@ -93,9 +93,9 @@ def test_tables(g):
 def test_barriers_show_who_waits(g):
     assert g("info cuda barriers") == "No CUDA barriers.\n"
     g("continue")
-    assert words(g("info cuda barriers"))[2:] == [
-        "(0,0,0) 0 0 0xffffffff 224 PC tiled_matmul.cu 28".split()
-    ]
+    assert words(g("info cuda barriers"))[2:] == words(
+        "(0,0,0) 0 0 0xffffffff 224 PC tiled_matmul.cu 28"
+    )
 
 
 def test_with_no_kernel(gdb_batch, matmul):

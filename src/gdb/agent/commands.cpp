@@ -99,7 +99,7 @@ class Commands::Request {
 
     const Position after(gpu_, require_focus(gpu_));
     json reply{{"switches", wanted.fixes_any()}, {"text", describe(after, wanted)}};
-    for (u8 axis = 0; axis < kAxisNames.size(); ++axis) {
+    for (size_t axis = 0; axis < kAxisNames.size(); ++axis) {
       reply["position"][kAxisNames[axis]] = after.text(static_cast<Axis>(axis));
     }
     if (wanted.fixes_any() && !request_.value("quiet", false)) {

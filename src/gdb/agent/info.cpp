@@ -27,10 +27,10 @@ std::string address_text(u64 address) { return fmt::format("{:#018x}", address);
 // With a digit for each four of `count`.
 std::string mask_text(const std::vector<u32>& members, u32 count) {
   std::vector<u8> digits((count + 7) / 8 * 2);
-  for (const u32 member : members) digits.at(member % count / 4) |= 1 << member % count % 4;
+  for (const u32 member : members)
+    digits.at(digits.size() - 1 - member % count / 4) |= 1 << member % count % 4;
   std::string text = "0x";
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit)
-    text += fmt::format("{:x}", *digit);
+  for (const u8 digit : digits) text += fmt::format("{:x}", digit);
   return text;
 }
 

@@ -110,7 +110,7 @@ class Parser {
         operand = element(std::move(operand), binary(0));
         expect("]");
       } else if (take(".")) {
-        operand = scope_.member(std::move(operand), word());
+        operand = scope_.member(operand, word());
       } else if (take("->")) {
         operand = scope_.member(element(std::move(operand), constant(0, kLong)), word());
       } else {

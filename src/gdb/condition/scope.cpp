@@ -167,14 +167,14 @@ std::optional<Dwarf_Die> find_variable(Dwarf_Die scope, std::string_view name) {
   return std::nullopt;
 }
 
-// The functions and blocks around an address, outermost first. A function starts the list afresh.
+// The blocks around an address, innermost first and out to its function.
 void find_blocks(Dwarf_Die scope, u64 address, std::vector<Dwarf_Die>& blocks) {
   for (Dwarf_Die child : children_of(scope)) {
     const int tag = dwarf_tag(&child);
     if (tag == DW_TAG_namespace) find_blocks(child, address, blocks);
     if (dwarf_haspc(&child, address) != 1) continue;
     if (tag != DW_TAG_lexical_block) blocks.clear();
-    blocks.push_back(child);
+    blocks.insert(blocks.begin(), child);
     find_blocks(child, address, blocks);
   }
 }
@@ -215,10 +215,10 @@ Scope::~Scope() = default;
 
 Operand Scope::variable(const std::string& name) const {
   const std::vector<Dwarf_Die>& blocks = file_->blocks;
-  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-    if (const auto local = find_variable(*block, name)) return locate(*local, address_);
+  for (const Dwarf_Die& block : blocks) {
+    if (const auto local = find_variable(block, name)) return locate(*local, address_);
   }
-  if (const auto self = blocks.empty() ? std::nullopt : find_variable(blocks.front(), "this")) {
+  if (const auto self = blocks.empty() ? std::nullopt : find_variable(blocks.back(), "this")) {
     Operand pointer = locate(*self, address_);
     pointer.code.push_back({Op::Load64});
     const Dwarf_Die record = file_->entry(element_of(pointer.type).entry);
@@ -230,7 +230,7 @@ Operand Scope::variable(const std::string& name) const {
   throw Error("{} is not a variable of the device code", name);
 }
 
-Operand Scope::member(Operand record, const std::string& name) const {
+Operand Scope::member(const Operand& record, const std::string& name) const {
   std::optional<Operand> found;
   if (record.type.kind == Type::Kind::Record) {
     found = find_member(file_->entry(record.type.entry), name, record.code);

@@ -34,7 +34,7 @@ class Scope {
   Scope& operator=(const Scope&) = delete;
 
   Operand variable(const std::string& name) const;
-  Operand member(Operand record, const std::string& name) const;
+  Operand member(const Operand& record, const std::string& name) const;
   Type element_of(const Type& pointer_or_array) const;
   std::string_view name_of(const Type& type) const;  // Empty but for a record.
 

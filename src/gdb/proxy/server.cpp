@@ -30,9 +30,8 @@ Server::Server(const std::string& path, std::string_view wrapper)
 int Server::start(const std::string& path, std::string_view wrapper) {
   const pid_t parent = getpid();
   int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (pid_ = fork()) < 0) {
-    throw Error("cannot start {}: {}", path, std::strerror(errno));
-  }
+  pid_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+  if (pid_ < 0) throw Error("cannot start {}: {}", path, std::strerror(errno));
   if (pid_ > 0) {
     close(ends[1]);
     return ends[0];

@@ -1,7 +1,7 @@
 // nvcc: -arch=sm_90 -g -G
 // divergent_loop once for each of its threads, so that one gdb session can follow them all.
 #define main once
-#include "divergent_loop.cu"
+#include "../../console/divergent_loop.cu"
 #undef main
 
 int main() {
