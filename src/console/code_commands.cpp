@@ -56,7 +56,9 @@ Outcome print_location(Context& context, Arguments& arguments) {
   arguments.expect_end();
   const std::optional<machine::Pc> nearest = nearest_with_source(pc);
   if (!nearest) {
-    context.print("Near: no line information; build with -lineinfo or -G");
+    if (!show_caller_with_lines(context)) {
+      context.print("Near: no line information; build with -lineinfo or -G");
+    }
     return kStay;
   }
   std::string_view label = "Near";

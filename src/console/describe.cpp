@@ -100,6 +100,19 @@ void show_position(Context& context) {
   const Pc pc = debug::pc_of(context.focus());
   if (const ir::SourceLocation* source = debug::source_of(pc)) show_source_line(context, *source);
   context.print("At {}: {}", pc_text(pc, pc.code), pc->text);
+  show_caller_with_lines(context);
+}
+
+bool show_caller_with_lines(Context& context) {
+  if (!debug::pc_of(context.focus()).code->body().locations.empty()) return false;
+  for (const machine::StackFrame& frame : context.focus().call_stack()) {
+    const ir::SourceLocation* source = debug::source_of(frame.pc);
+    if (!source) continue;
+    context.print("Called from {}", pc_text(frame.pc));
+    show_source_line(context, *source);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace margay::console

@@ -34,4 +34,8 @@ void show_focus(Context& context, std::string_view heading);
 // The source line and the next instruction alone.
 void show_position(Context& context);
 
+// For a focus in a function that has no lines, such as the driver's assert: the nearest call that
+// has one. False if it shows nothing.
+bool show_caller_with_lines(Context& context);
+
 }  // namespace margay::console

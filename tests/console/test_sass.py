@@ -46,3 +46,10 @@ def test_lines_calls_and_shared_memory(debug, spaces, line, mirrored):
 def test_inlined_calls(debug, optimised):
     session = debug(optimised, "b scaled if threadIdx.x == 3", "c", "c", "c", options=SASS)
     assert session.stops("Breakpoint 1") == [(0, 3)] * 2
+
+
+def test_a_failed_assertion_shows_the_line_that_called_the_driver(debug, nvcc):
+    program = nvcc("../faults/programs/kernels.cu")
+    session = debug(program, "c", "p loc", options=SASS, args=["assert"], errors=True)
+    for reply in session.replies[:2]:
+        assert re.search(r"Called from insist.*\n\d+ +assert\(threadIdx.x < limit", reply)
