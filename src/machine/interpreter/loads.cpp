@@ -31,13 +31,23 @@ const Step* load_checked(Context& context, const Step& step) {
     for (u32 slot = kFirstDataSlot; slot < step.slot_count; ++slot) {
       context.result(step.slots[slot])[lane] = datum[slot - kFirstDataSlot];
     }
-    if (op.ordering.order != ir::Order::Weak && lane == first_lane(context.lanes)) {
-      context.note_reading(step, access.address(lane), u64{datum[1]} << 32 | datum[0]);
-    }
   }
   std::atomic_thread_fence(std::memory_order_acquire);
   access.finish();
   return step.next();
+}
+
+// A volatile or atomic load may be a poll. step.otherwise makes the access.
+const Step* load_ordered(Context& context, const Step& step) {
+  const u32 lane = first_lane(context.lanes);
+  const u64 address = context.input(step.as<ir::Load>().address.base, lane) + step.immediate;
+  const Step* const next = step.otherwise(context, step);
+  u64 value = 0;
+  for (u32 slot = kFirstDataSlot; slot < step.slot_count; ++slot) {
+    value = std::rotl(value, 32) ^ context.result(step.slots[slot])[lane];
+  }
+  context.note_reading(step, address, value);
+  return next;
 }
 
 // Fills a load's results from address_of(leader, member), for each member of each group.
@@ -137,7 +147,12 @@ bool is_fixed_parameter(const ir::Load& op) {
 }  // namespace
 
 void prepare(StepBuilder& step, const ir::Load& op) {
-  if (op.ordering.order != ir::Order::Weak || op.bytes > 16) {
+  if (op.ordering.order != ir::Order::Weak) {
+    // The quick ways read word by word, which could tear anything wider.
+    step.run(load_ordered);
+    step.otherwise(op.bytes <= 4 ? handler_for<SpreadLoad, load_checked>(op.address.space, op.bytes)
+                                 : load_checked);
+  } else if (op.bytes > 16) {
     step.run(load_checked);
   } else if (is_fixed_parameter(op)) {
     step.run(op.bytes == 4 ? vectorised<load_parameter<4>>() : vectorised<load_parameter<8>>());

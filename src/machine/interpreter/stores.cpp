@@ -107,7 +107,8 @@ const Step* fence(Context& context, const Step& step) {
 }  // namespace
 
 void prepare(StepBuilder& step, const ir::Store& op) {
-  if (op.ordering.order != ir::Order::Weak || op.bytes > 16) {
+  // The host keeps stores in order, but the quick ways could tear one that is wider than a word.
+  if (op.bytes > (op.ordering.order == ir::Order::Weak ? 16 : 4)) {
     step.run(store_checked);
   } else {
     step.run(handler_for<LinedUpStore>(op.address.space, op.bytes));
