@@ -215,6 +215,7 @@ class Translator {
                                          bool is_lone) {
     FlowGraph::Fact initial = FlowGraph::kNothing;
     std::vector<FlowGraph::Event> events;
+    events.reserve(2 * claims.size());
     for (const Claim& claim : claims) events.push_back({claim.span.end, false, initial});
 
     std::map<Expression, FlowGraph::Fact> facts;

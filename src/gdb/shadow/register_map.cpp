@@ -94,6 +94,7 @@ std::vector<FlowGraph::Stretch> where_filled(const Outline& function, const Plac
   const Span region = Span{hull.begin, hull.end + kReach} & Span{0, function.size};
 
   std::vector<FlowGraph::Event> events;
+  events.reserve(place.fills.size());
   for (const u32 at : place.fills) events.push_back({at, true, kFilled});
   const auto spoil = [&](u32 at) {
     if (!place.is_claimed_at(at)) events.push_back({at, true, FlowGraph::kNothing});

@@ -12,7 +12,7 @@ MAX_ELEMENTS = 65536
 
 
 def text_of(value: gdb.Value) -> str:
-    return value.format_string(pretty_structs=False, pretty_arrays=False, deref_refs=True)
+    return str(value.format_string(pretty_structs=False, pretty_arrays=False, deref_refs=True))
 
 
 def write_table(rows: Sequence[Sequence[str]], left_aligned: range) -> None:
@@ -43,7 +43,7 @@ class LaneValue(NamedTuple):
     value: str
 
 
-class Lanes(gdb.Command):
+class Lanes(gdb.Command):  # type: ignore[misc]
     """Show an expression's value in each lane of the focused warp.
     Usage: cuda lanes EXPR
 
@@ -91,7 +91,7 @@ class Lanes(gdb.Command):
 
 
 def is_array(type_: gdb.Type) -> bool:
-    return type_.strip_typedefs().code == gdb.TYPE_CODE_ARRAY
+    return bool(type_.strip_typedefs().code == gdb.TYPE_CODE_ARRAY)
 
 
 def length_of(array: gdb.Type) -> int | None:
@@ -130,7 +130,7 @@ def cell_text(value: gdb.Value) -> str:
     return str(int(value)) if is_byte else text_of(value)
 
 
-class Matrix(gdb.Command):
+class Matrix(gdb.Command):  # type: ignore[misc]
     """Show an array, or what a pointer points to, as a table.
     Usage: cuda matrix EXPR ROWS COLS
 
