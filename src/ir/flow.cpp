@@ -22,7 +22,8 @@ bool is_control(const Instruction& instruction) {
 }
 
 bool falls_through(const Instruction& instruction) {
-  return instruction.guard || !leaves(instruction);
+  return instruction.guard || !leaves(instruction) ||
+         (ends_in<Exit>(instruction) && std::get<Exit>(instruction.ops.back()).condition);
 }
 
 std::span<const u32> jump_targets(const Instruction& instruction) {

@@ -213,7 +213,11 @@ struct Call {
 };
 
 struct Return {};  // From a kernel, the same as Exit.
-struct Exit {};
+
+struct Exit {
+  std::optional<Row> condition;  // Lanes where it is false go on.
+};
+
 struct Trap {};
 
 // Ends the run if it is reached.

@@ -39,6 +39,7 @@ RowsUsed used(const Service& op) { return {all(op.inputs), all(op.result)}; }
 RowsUsed used(const Collective& op) { return {all(op.members, op.inputs), all(op.results)}; }
 RowsUsed used(const Barrier& op) { return {all(op.id, op.threads, op.predicate), all(op.result)}; }
 RowsUsed used(const JumpTable& op) { return {all(op.index)}; }
+RowsUsed used(const Exit& op) { return {all(op.condition)}; }
 
 RowsUsed used(const Atomic& op) {
   return {all(op.address.base, op.operand, op.expected), all(op.results)};
@@ -52,7 +53,7 @@ RowsUsed used(const Call& op) {
 template <class T, class... Kinds>
 concept OneOf = (std::same_as<T, Kinds> || ...);
 
-RowsUsed used(const OneOf<Fence, Yield, Jump, Return, Exit, Trap, Unsupported> auto& /*op*/) {
+RowsUsed used(const OneOf<Fence, Yield, Jump, Return, Trap, Unsupported> auto& /*op*/) {
   return {};
 }
 

@@ -22,7 +22,8 @@ enum class Field : u8 {
   SmCount,
   GridWorkspace,  // %envreg1 and %envreg2: high word, low word.
   MemoryDescriptor,
-  UserConstants,  // These three are generic addresses.
+  NarrowAliasFence,  // Whether fence.proxy.alias may stop short of the whole system.
+  UserConstants,     // These three are generic addresses.
   ParametersBegin,
   ParametersEnd,
   OwnAddress,  // The generic address of this bank.
@@ -41,7 +42,7 @@ struct Entry {
   std::array<u32, 4> offsets;  // sm_75; sm_80 to sm_89; sm_90; sm_100 and later.
 };
 
-constexpr std::array<Entry, 21> kLayout{{
+constexpr std::array<Entry, 22> kLayout{{
     {Field::BlockSize, 3, {0x0, 0x0, 0x0, 0x360}},
     {Field::GridSize, 3, {0xc, 0xc, 0xc, 0x370}},
     {Field::SharedWindow, 2, {0x18, 0x18, kAbsent, kAbsent}},
@@ -54,6 +55,7 @@ constexpr std::array<Entry, 21> kLayout{{
     {Field::SmCount, 1, {0x10c, 0x10c, 0x10c, 0x2d0}},
     {Field::GridWorkspace, 2, {0x8c, 0x8c, 0x44, 0x254}},
     {Field::MemoryDescriptor, 2, {kAbsent, 0x118, 0x208, 0x358}},
+    {Field::NarrowAliasFence, 1, {kAbsent, 0x128, 0x18c, 0x2d8}},
     {Field::UserConstants, 2, {0x50, 0x50, 0xd0, 0x120}},
     {Field::ParametersBegin, 2, {kAbsent, kAbsent, 0x198, 0x348}},
     {Field::ParametersEnd, 2, {kAbsent, kAbsent, 0x1a0, 0x350}},
@@ -93,6 +95,7 @@ void read_field(Lowering& in, Field field, u32 word, Row result) {
     case Field::SmCount: return read(Special::SmCount, result);
     case Field::GridWorkspace:
       return read(Special::GridWorkspace, word == 0 ? Value(kZero, result) : result);
+    case Field::NarrowAliasFence:
     case Field::MemoryDescriptor: return set(0);
     case Field::ParametersBegin: return set_part(window(ir::Space::Parameter));
     case Field::ParametersEnd: return set_part(window(ir::Space::Parameter) + kBankBytes);

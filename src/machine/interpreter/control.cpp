@@ -82,6 +82,13 @@ const Step* jump_through_table(Context& context, const Step& step) {
   return nullptr;
 }
 
+const Step* exit_where(Context& context, const Step& step) {
+  const LaneMask leaving = guarded_lanes<false>(context, step);
+  if (leaving == 0) return context.go_on(step);
+  if (leaving != context.lanes) context.leave_behind(step, context.lanes & ~leaving);
+  return exit_lanes(context, step);
+}
+
 const Step* yield(Context& context, const Step& step) {
   Warp& warp = *context.warp;
   if (step.as<ir::Yield>().sleeps) context.yield_soon(step);
@@ -155,7 +162,10 @@ void prepare(StepBuilder& step, const ir::JumpTable& /*op*/) { step.run(jump_thr
 
 void prepare(StepBuilder& step, const ir::Yield& /*op*/) { step.run(yield); }
 
-void prepare(StepBuilder& step, const ir::Exit& /*op*/) { step.run(exit_lanes); }
+void prepare(StepBuilder& step, const ir::Exit& op) {
+  step.run(op.condition ? exit_where : exit_lanes);
+  if (op.condition) step.input(*op.condition);
+}
 
 void prepare(StepBuilder& step, const ir::Trap& /*op*/) {
   step.run([](Context& context, const Step& step) -> const Step* {

@@ -149,7 +149,7 @@ void load_address(Lowering& in) {
 void exit(Lowering& in) {
   in.gathered.reset();
   take_condition_as_guard(in);
-  in.emit(ir::Exit{});
+  in.emit(in.next_is_predicate() ? ir::Exit{in.predicate()} : ir::Exit{});
 }
 
 void trap(Lowering& in) {

@@ -17,6 +17,11 @@ Type pair_type(Lowering& in) {
 
 // A suffix says where the high half comes from, and then the low one; N negates it.
 Value halves(Lowering& in, Type type) {
+  if (in.peek().modifiers.take("F32")) {  // A float, cut down to a half.
+    const Row half = in.temporary();
+    in.convert(F16, F32, {.rounding = ir::Rounding::Zero}, half, in.real(F32));
+    return in.evaluate({Pack}, {half, half});
+  }
   const auto selectors = in.peek().modifiers.pick<u32>({{"H0_H0", 0x1010}, {"H1_H1", 0x3232}});
   const bool times_i = in.peek().modifiers.take("H0_NH1");
   const Value both = in.real(type);

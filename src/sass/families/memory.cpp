@@ -213,10 +213,16 @@ void fence(Lowering& in) {
   in.emit(ir::Fence{{order, take_scope(in)}});
 }
 
+// Orders accesses against the asynchronous units, none of which is modelled.
+void proxy_fence(Lowering& in) {
+  if (!in.has("VIEW") || !in.has("ASYNC")) in.refuse_modifiers();
+  in.modifiers().ignore({"S", "G"});
+}
+
 // Invalidating the first-level cache is how an acquire is made. The rest are hints.
 void control_cache(Lowering& in) {
   if (in.has("IVALL")) return in.emit(ir::Fence{{ir::Order::Acquire, ir::Scope::System}});
-  in.pick<bool>({{"PF1", true}, {"PF2", true}, {"DML2", true}, {"RML2", true}});
+  in.pick<bool>({{"PF1", true}, {"PF2", true}, {"PML2", true}, {"DML2", true}, {"RML2", true}});
   in.modifiers().ignore({"E"});
   in.take(Operand::Kind::Memory).address.modifiers.ignore({"64", "U32"});
 }
@@ -239,6 +245,7 @@ constexpr Form kForms[] = {
     {"REDG", reduce},
     {"QSPC", query_space},
     {"MEMBAR", fence},
+    {"FENCE", proxy_fence},
     {"CCTL", control_cache},
 };
 

@@ -37,8 +37,11 @@ File predicate_file(Lowering& in) {
 }
 
 void for_each_predicate(Lowering& in, File file, auto visit) {
-  const s64 mask = in.immediate();
-  if (mask >> Registers::kPredicates != 0) throw NotModelled{"a mask that includes PT"};
+  const s64 mask = in.operands_left() > 0 ? in.immediate() : 0xff;
+  // UPT is named only where all the uniform predicates are saved, to be put back.
+  const bool saves_all = file == File::UniformPredicate && mask == 0xff;
+  if (mask >> Registers::kPredicates != 0 && !saves_all)
+    throw NotModelled{"a mask that includes PT"};
   for (u32 index = 0; index < Registers::kPredicates; ++index) {
     if ((mask >> index & 1) != 0) visit(index, in.registers().row({file, index}));
   }
