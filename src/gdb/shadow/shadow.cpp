@@ -7,8 +7,10 @@
 namespace margay::gdb::shadow {
 namespace {
 
-// Part of every shadow's name. Change it with anything that changes what a shadow holds.
-constexpr std::string_view kFormat = "shadow 7";
+// Part of every shadow's name, so that another version of margay makes its own.
+constexpr std::string_view kMakers =
+#include "shadow_makers.inc"
+    ;
 
 // Never zero, which is kIdlePc's.
 ModuleNumber number_from(const std::string& key) {
@@ -28,7 +30,7 @@ Shadow::Shadow(const ir::Module& module) try {
   const std::unique_ptr<Source> source =
       module.isa == ir::Isa::Ptx ? ptx_source(module) : cubin_source(module);
   std::vector<std::string_view> parts = source->contents();
-  parts.push_back(kFormat);
+  parts.push_back(kMakers);
   const std::string key = cache_key(parts);
 
   const Cache cache("shadows");
