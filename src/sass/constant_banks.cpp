@@ -36,10 +36,29 @@ std::optional<u64> literal(const Lowering& in, const Operand& operand, u32 bytes
   return bits;
 }
 
-bool reads_driver_values(const Lowering& in, const Operand& operand) {
-  const s64 offset = operand.address.offset;
-  return operand.integer == 0 && offset < parameter_base(in) &&
-         (!is_indexed(operand) || is_indexed_by_cluster_size(in.arch(), offset));
+// With -G the compiler puts even a fixed offset in a register, in the instruction before.
+std::optional<u32> index_just_loaded(Lowering& in, const AddressExpression& address) {
+  const std::vector<ir::Instruction>& code = in.body().instructions;
+  if (code.size() < 2 || !address.uniform.is_fixed()) return std::nullopt;
+  const ir::Instruction& before = code[code.size() - 2];
+  const auto* op = before.ops.size() == 1 ? std::get_if<ir::Compute>(before.ops.data()) : nullptr;
+  if (before.guard || !op || op->meaning.opcode != Opcode::Move ||
+      op->results[0].low != in.registers().row(address.general)) {
+    return std::nullopt;
+  }
+  return in.constant_in(op->inputs[0].low);
+}
+
+// Where an operand reads, if that is in the driver's part of bank 0.
+std::optional<s64> driver_offset(Lowering& in, const Operand& operand) {
+  s64 offset = operand.address.offset;
+  if (operand.integer != 0 || offset >= parameter_base(in)) return std::nullopt;
+  if (is_indexed(operand) && !is_indexed_by_cluster_size(in.arch(), offset)) {
+    const std::optional<u32> index = index_just_loaded(in, operand.address);
+    if (!index) return std::nullopt;
+    offset += *index;
+  }
+  return offset < parameter_base(in) ? std::optional(offset) : std::nullopt;
 }
 
 void load_driver_values(Lowering& in, s64 offset, u32 bytes, const std::vector<Row>& results) {
@@ -87,12 +106,13 @@ Value read_constant(Lowering& in, const Operand& operand, u32 bytes) {
 
 void load_constant(Lowering& in, const Operand& operand, u32 bytes, bool sign_extends,
                    std::vector<Row> results) {
-  if (!reads_driver_values(in, operand)) {
+  const std::optional<s64> offset = driver_offset(in, operand);
+  if (!offset) {
     in.emit(ir::Load{locate(in, operand, bytes), bytes, std::move(results), sign_extends});
   } else if (sign_extends) {
     Lowering::refuse_operand(operand);
   } else {
-    load_driver_values(in, operand.address.offset, bytes, results);
+    load_driver_values(in, *offset, bytes, results);
   }
 }
 

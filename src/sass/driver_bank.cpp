@@ -100,7 +100,12 @@ void read_field(Lowering& in, Field field, u32 word, Row result) {
     case Field::ParametersBegin: return set_part(window(ir::Space::Parameter));
     case Field::ParametersEnd: return set_part(window(ir::Space::Parameter) + kBankBytes);
     case Field::OwnAddress: return set_part(window(ir::Space::Parameter) - parameter_base(in));
-    case Field::OwnSize: return set(kBankBytes);
+    case Field::OwnSize:
+      // Elsewhere the test also depends on the kernel's size and on where the bank lies.
+      if (!in.function().is_kernel || in.module().debug) {
+        throw NotModelled{"__isGridConstant outside an optimised kernel, before sm_90,"};
+      }
+      return set(kBankBytes);
     // Every block is a cluster by itself.
     case Field::ClusterSize:
     case Field::BlocksInCluster: return set(1);

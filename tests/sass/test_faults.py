@@ -48,3 +48,10 @@ def test_what_is_not_modelled_stops_by_name(nvcc, margay, mode, named):
     assert result.returncode == 125
     assert f"{mode}(int*" in result.stderr
     assert re.search(named + " at offset 0x[0-9a-f]+0", result.stderr)
+
+
+def test_a_driver_value_read_through_a_register_is_not_taken_for_a_parameter(nvcc, margay):
+    program = nvcc("../conformance/calls_and_frames.cu", "-G")
+    result = margay.run(program, "--isa=sass", "--arch=sm_80")
+    assert (result.returncode, result.findings) == (125, [])
+    assert "__isGridConstant outside an optimised kernel" in result.stderr
