@@ -86,7 +86,23 @@ u32 add_frame(Warp& warp, const Frame& frame) {
   return warp.frames.size() - 1;
 }
 
+// In machine code, lanes that make the same call at different times can meet inside it, and after
+// a WARPSYNC the compiler counts on their being in step. So they share one frame.
+bool join_call_in_progress(Warp& warp, const Frame& frame) {
+  for (u32 index = frame.caller + 1; index < warp.frames.size(); ++index) {
+    Frame& other = warp.frames[index];
+    if (other.lanes != 0 && other.caller == frame.caller && other.call_site == frame.call_site &&
+        other.code == frame.code) {
+      other.lanes |= frame.lanes;
+      warp.park({frame.lanes, index});
+      return true;
+    }
+  }
+  return false;
+}
+
 [[gnu::always_inline]] inline void enter(Warp& warp, const ir::Call& op, const Frame& frame) {
+  if (frame.code->body().shares_frame && join_call_in_progress(warp, frame)) return;
   const u32 index = add_frame(warp, frame);
   const Frame& caller = warp.frames[frame.caller];
   Row* parameter = &warp.registers[frame.first_row + frame.code->body().result_rows];
