@@ -1,0 +1,62 @@
+"""All that is in a front end's tables is compared with hardware, or listed here with a reason."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from tools.differential import build
+from tools.differential.forms import all_forms
+from tools.differential.programs.program import Program
+
+SOURCES = Path(__file__).parents[2] / "src"
+
+UNTESTED_PTX = {
+    "discard": "what the memory then holds is undefined",
+    ".cvt": "createpolicy.cvt takes an opaque property that the host makes",
+    ".tensormap": "a prefetch of one needs a tensor map, which only the driver API makes",
+}
+UNREACHED_SASS = {
+    "IMNMX RED": "sm_90 writes these as VIMNMX and REDG",
+    "CREDUX CS2UR FADD2 FFMA2 FMNMX3 FMUL2 IADD LDCU": "only in code for sm_100 and later",
+    "DEPBAR": "it only waits, and ptxas needs none here",
+    "LEPC RPCMOV": "for calls out of the module, such as to printf, and for separate compilation",
+}
+
+
+def found_in(folder, pattern):
+    texts = (path.read_text() for path in (SOURCES / folder).iterdir())
+    return {name for text in texts for name in re.findall(pattern, text)}
+
+
+def mnemonics_in(folder, table_start):
+    """Each file ends with its table."""
+    tables = " ".join(found_in(folder, rf"\n{table_start}[\s\S]*"))
+    return set(re.findall(r'\{"(\w+)",', tables))
+
+
+def listed(reasons):
+    return {name for names in reasons for name in names.split()}
+
+
+def test_every_ptx_mnemonic_and_modifier_has_forms():
+    mnemonics = mnemonics_in("ptx/instructions", r"Family \w+\(\) \{")
+    modifiers = found_in("ptx/instructions", r'"(\.[\w:]+)"')
+    assert {"add", "vmad", "setp"} <= mnemonics and {".ftz", ".L2::64B"} <= modifiers
+
+    text = "; ".join(f"; {form.name}" for form in all_forms(machine_code=False))
+    tested = set(re.findall(r"[;:] (?:@\S+ )?(\w+)", text)) | set(re.findall(r"\.[\w:]+", text))
+    assert (mnemonics | modifiers) - tested == listed(UNTESTED_PTX)
+
+
+def test_every_sass_mnemonic_is_reached():
+    mnemonics = mnemonics_in("sass/families", r"constexpr .*Form")
+    assert {"IMAD", "LDG", "BSSY"} <= mnemonics >= listed(UNREACHED_SASS)
+
+    jobs = build.jobs_of([*all_forms(), *map(Program.of, range(100))], build.Build())
+    reached = set()
+    for fatbin in {job.fatbin for job in jobs}:
+        listing = subprocess.check_output(["cuobjdump", "-sass", fatbin], text=True)
+        reached |= set(re.findall(r"\*/ +(?:@\S+ )?([A-Z0-9]+)", listing))
+    # A uniform instruction shares its handler with the ordinary one.
+    reached |= {mnemonic.removeprefix("U") for mnemonic in reached}
+    assert mnemonics - reached - listed(UNREACHED_SASS) == set()

@@ -1,0 +1,1 @@
+"""Compares margay with a GPU. See docs/hardware-testing.md."""

@@ -1,0 +1,1 @@
+"""Random divergent programs, whose results the programming model defines."""
