@@ -19,7 +19,7 @@ UNREACHED_SASS = {
     "IMNMX RED": "sm_90 writes these as VIMNMX and REDG",
     "CREDUX CS2UR FADD2 FFMA2 FMNMX3 FMUL2 IADD LDCU": "only in code for sm_100 and later",
     "DEPBAR": "it only waits, and ptxas needs none here",
-    "LEPC RPCMOV": "for calls out of the module, such as to printf, and for separate compilation",
+    "LEPC RPCMOV": "they handle return addresses, and the calls here are all within one module",
 }
 
 
