@@ -76,8 +76,9 @@ class Module {
 
   std::string name;  // For messages.
   Isa isa = Isa::Ptx;
-  u32 arch = 0;        // 90 for sm_90.
-  bool debug = false;  // Built with -G.
+  u32 arch = 0;         // 90 for sm_90.
+  u32 source_arch = 0;  // What the source was compiled for: 75 for compute_75.
+  bool debug = false;   // Built with -G.
   std::vector<Function> functions;
   std::vector<Variable> variables;
 };

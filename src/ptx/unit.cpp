@@ -64,7 +64,7 @@ class UnitReader {
       const std::string_view word = lexer_.expect(Token::Kind::Name, "a target such as sm_90");
       u32 arch = 0;
       std::from_chars(word.data() + word.find('_') + 1, word.data() + word.size(), arch);
-      module_.arch = std::max(module_.arch, arch);
+      module_.source_arch = module_.arch = std::max(module_.arch, arch);
       unit_.debug |= word == "debug";
       module_.debug |= unit_.debug;
       if (arch == 0 && word != "debug" && !word.starts_with("texmode_")) {

@@ -21,6 +21,15 @@ u32 arch_of(const Elf64_Ehdr& header) {
   return (header.e_ident[EI_ABIVERSION] < 8 ? header.e_flags : header.e_flags >> 8) & 0xff;
 }
 
+// CUB picks its algorithms by this, and fails if it is not one that the program was built for.
+u32 source_arch_of(const binary::ElfFile& elf) {
+  constexpr size_t kInNote = 26;
+  const Elf64_Shdr* note = elf.section(".note.nv.cuinfo");
+  if (note && elf.contents(*note).size() > kInNote) return elf.contents(*note)[kInNote];
+  return elf.header().e_ident[EI_ABIVERSION] < 8 ? elf.header().e_flags >> 16 & 0xff
+                                                 : arch_of(elf.header());
+}
+
 // A kernel's own copy of a subroutine is called $kernel$subroutine.
 std::string_view without_owner(std::string_view name) {
   return name.starts_with('$') ? name.substr(name.rfind('$') + 1) : name;
@@ -36,6 +45,7 @@ Cubin::Cubin(std::vector<u8> image, ir::Module& module)
       module_(module),
       references_(symbols_.symbols.size()) {
   module_.arch = arch_of(elf_.header());
+  module_.source_arch = source_arch_of(elf_);
   read_functions();
   measure_functions();
   read_banks();

@@ -160,7 +160,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
     result.localSizeBytes = function.kernel.local_bytes;
     result.maxThreadsPerBlock = max_threads_per_block(function);
     result.numRegs = registers_per_thread(function);
-    result.ptxVersion = module.arch;
+    result.ptxVersion = module.source_arch;
     result.binaryVersion =
         module.isa == ir::Isa::Ptx ? call.device.description().arch : module.arch;
     result.maxDynamicSharedSizeBytes = max_dynamic_shared_bytes(function);
