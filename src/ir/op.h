@@ -140,6 +140,58 @@ struct Fence {
   Ordering ordering;
 };
 
+// ---- Asynchronous copies. Each takes effect at the first wait that covers it. ----
+
+// A thread groups its copies of each kind separately.
+enum class CopyKind : u8 { Small, Bulk };
+
+inline constexpr u32 kBulkUnit = 16;
+
+// Writes `bytes`, of which the first `given` are read from the source and the rest are zero.
+struct StartCopy {
+  CopyKind kind;
+  Address to;
+  Address from;
+  u32 unit;  // Both addresses, and `bytes`, are multiples of this.
+  Row bytes;
+  Row given;
+  std::optional<Address> barrier;  // Counts the bytes as they come. The copy is then in no group.
+  bool uniform = false;  // The lanes make one copy between them, with the first one's operands.
+};
+
+// Makes a group of the thread's copies that are not yet in one.
+struct CommitCopies {
+  CopyKind kind;
+};
+
+struct AwaitCopies {
+  CopyKind kind;
+  std::optional<u32> groups_left;  // The newest. Without it: every copy, in a group or not.
+};
+
+// An mbarrier: eight bytes of shared memory, whose phase ends when it awaits no more arrivals and
+// no more bytes. ir/memory_barrier.h gives its bits.
+struct MemoryBarrier {
+  enum class Kind : u8 {
+    Init,               // For `count` arrivals in each phase.
+    Arrive,             // Expects `bytes` more, which may be negative, and arrives `count` times.
+    Drop,               // The same, and later phases await `count` fewer.
+    ArriveAfterCopies,  // As Arrive, once the thread's earlier small copies are complete.
+    ArriveOnSm80,       // Once, in the layout that machine code has before sm_90.
+    Test,               // Whether the phase whose parity is the top bit of `count` has ended.
+  };
+  Kind kind;
+  Address address;
+  Row count;
+  Row bytes;
+  Value result;  // An arrival yields the bits that it found.
+
+  // Lanes at one barrier all get the high word that the first found, and their mask as the low.
+  bool together = false;
+};
+
+// ---- The device's runtime ----
+
 // The functions that the device's runtime supplies, with their C arguments.
 struct Service {
   enum class Kind : u8 { Printf, Malloc, Free, AssertFail };
@@ -226,7 +278,8 @@ struct Unsupported {
 };
 
 using Op = std::variant<Compute, ReadSpecial, VariableAddress, FunctionAddress, FrameAddress,
-                        GrowFrame, InSpace, Load, Store, Atomic, Fence, Service, Collective,
-                        Barrier, Yield, Jump, JumpTable, Call, Return, Exit, Trap, Unsupported>;
+                        GrowFrame, InSpace, Load, Store, Atomic, Fence, StartCopy, CommitCopies,
+                        AwaitCopies, MemoryBarrier, Service, Collective, Barrier, Yield, Jump,
+                        JumpTable, Call, Return, Exit, Trap, Unsupported>;
 
 }  // namespace margay::ir

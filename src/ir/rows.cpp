@@ -14,6 +14,10 @@ void add(std::vector<Row>& rows, Value value) {
 
 void add(std::vector<Row>& rows, const std::optional<Row>& row) { add(rows, row.value_or(kZero)); }
 
+void add(std::vector<Row>& rows, const std::optional<Address>& address) {
+  if (address) add(rows, address->base);
+}
+
 template <class T>
 void add(std::vector<Row>& rows, const std::vector<T>& operands) {
   for (const T& operand : operands) add(rows, operand);
@@ -45,6 +49,14 @@ RowsUsed used(const Atomic& op) {
   return {all(op.address.base, op.operand, op.expected), all(op.results)};
 }
 
+RowsUsed used(const StartCopy& op) {
+  return {all(op.to.base, op.from.base, op.bytes, op.given, op.barrier)};
+}
+
+RowsUsed used(const MemoryBarrier& op) {
+  return {all(op.address.base, op.count, op.bytes), all(op.result)};
+}
+
 RowsUsed used(const Call& op) {
   const auto* pointer = std::get_if<Value>(&op.callee);
   return {all(pointer != nullptr ? *pointer : Value{}, op.arguments), all(op.results)};
@@ -53,7 +65,8 @@ RowsUsed used(const Call& op) {
 template <class T, class... Kinds>
 concept OneOf = (std::same_as<T, Kinds> || ...);
 
-RowsUsed used(const OneOf<Fence, Yield, Jump, Return, Trap, Unsupported> auto& /*op*/) {
+RowsUsed used(const OneOf<Fence, CommitCopies, AwaitCopies, Yield, Jump, Return, Trap,
+                          Unsupported> auto& /*op*/) {
   return {};
 }
 

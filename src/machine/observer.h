@@ -22,12 +22,14 @@ struct Site {
 
 enum class AccessKind : u8 { Read, Write, Atomic };
 
-// An access that has passed its bounds checks.
+// An access that has passed its bounds checks. Those of an asynchronous copy are seen piece by
+// piece, at the wait that makes it take effect.
 struct Access {
   AccessKind kind;
   u32 bytes;
   ir::Ordering ordering;
   std::array<u64, kWarpSize> addresses;  // Generic, so ir::space_of names each one's space.
+  LaneMask lanes = 0;                    // Those that have an address.
 };
 
 // Watches a grid from outside. With none attached the machine pays nothing.

@@ -43,6 +43,7 @@ void reset_warp(Warp& warp, u32 index, u32 threads, const Frame& root, bool clea
   warp.live = kAllLanes >> (kWarpSize - lanes);
   warp.announced = warp.arrived = warp.long_turns = warp.clock = 0;
   warp.polls = {};
+  warp.pending.clear();
   warp.wants_switch = false;
   warp.paths.resize(1);
   warp.paths[0] = {warp.live};

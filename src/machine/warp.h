@@ -50,6 +50,30 @@ struct PollDetector {
   Pc polling;  // Set from the read that gave it away until the warp yields.
 };
 
+// Asynchronous work that has been issued, and has yet to take effect.
+struct Pending {
+  enum class Kind : u8 {
+    Copy,
+    EndOfGroup,
+    CountedCopy,  // Its bytes are counted by `barrier`.
+    Arrival,      // At `barrier`, after its lane's earlier small copies.
+  };
+
+  Kind kind;
+  ir::CopyKind copies = ir::CopyKind::Small;
+  LaneMask lanes = 0;  // Whose it is. None, once it is done.
+
+  u64 to = 0;  // Generic addresses.
+  u64 from = 0;
+  u32 unit = 0;  // These three are as in ir::StartCopy.
+  u32 bytes = 0;
+  u32 given = 0;
+
+  u32 barrier = 0;  // A shared address.
+  u32 arrivals = 0;
+  s32 expected_bytes = 0;
+};
+
 // Plain, copyable data. Between runs it is exact: every live lane is on one path.
 struct alignas(kCacheLine) Warp {
   u32 index = 0;  // In its block.
@@ -65,7 +89,8 @@ struct alignas(kCacheLine) Warp {
   std::vector<Path> paths;
   std::vector<Frame> frames;
   std::vector<Row> registers;
-  std::vector<Row> local;  // Word n of a lane's local memory is local[n][lane].
+  std::vector<Row> local;        // Word n of a lane's local memory is local[n][lane].
+  std::vector<Pending> pending;  // Oldest first. It outlasts the lanes that issued it.
 
   const Path* path_of(u32 lane) const;  // Null if the lane is not live.
   Pc pc_of(const Path& path) const { return {frames[path.frame].code, path.instruction}; }

@@ -9,6 +9,7 @@ namespace margay::sass {
 
 using Forms = std::span<const Form>;
 
+Forms asynchronous_forms();
 Forms bit_forms();
 Forms comparison_forms();
 Forms control_forms();

@@ -17,9 +17,10 @@ Handler find_handler(std::string_view mnemonic) {
   // Never destroyed: kernels may still be lowered while the process exits.
   static const auto* const kHandlers = [] {
     auto* handlers = new std::unordered_map<std::string_view, Handler>;
-    for (const Forms family : {bit_forms(), comparison_forms(), control_forms(), conversion_forms(),
-                               float_forms(), half_forms(), integer_forms(), memory_forms(),
-                               move_forms(), packed_integer_forms(), warp_forms()}) {
+    for (const Forms family :
+         {asynchronous_forms(), bit_forms(), comparison_forms(), control_forms(),
+          conversion_forms(), float_forms(), half_forms(), integer_forms(), memory_forms(),
+          move_forms(), packed_integer_forms(), warp_forms()}) {
       for (const Form& form : family) handlers->emplace(form.mnemonic, form.lower);
     }
     return handlers;

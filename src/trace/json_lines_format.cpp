@@ -82,7 +82,7 @@ class JsonLinesFormat final : public Format {
     for (const machine::Access& access : executed.accesses) {
       line["accesses"].push_back({{"kind", name_of(access.kind)},
                                   {"bytes", access.bytes},
-                                  {"addresses", lane_values(access.addresses, executed.lanes)}});
+                                  {"addresses", lane_values(access.addresses, access.lanes)}});
     }
     append(out, line);
   }

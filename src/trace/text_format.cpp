@@ -76,7 +76,7 @@ class TextFormat final : public Format {
       append_values(out, write.values, executed.lanes);
     }
     for (const machine::Access& access : executed.accesses)
-      append_access(out, access, executed.lanes);
+      append_access(out, access, access.lanes);
     out += '\n';
   }
 

@@ -10,15 +10,22 @@ from tools.differential.programs.program import Program
 
 SOURCES = Path(__file__).parents[2] / "src"
 
+RECORDED = "recorded by tests/conformance/async_copy.cu and async_forms.cu"
 UNTESTED_PTX = {
     "discard": "what the memory then holds is undefined",
     ".cvt": "createpolicy.cvt takes an opaque property that the host makes",
     ".tensormap": "a prefetch of one needs a tensor map, which only the driver API makes",
+    ".arrive_drop .bulk .bulk_group .commit_group .complete_tx .expect_tx .init": RECORDED,
+    ".inval .mbarrier .mbarrier::complete_tx::bytes .mbarrier_init .noComplete": RECORDED,
+    ".noinc .parity .pending_count .prefetch .test_wait .try_wait .wait_all": RECORDED,
+    ".wait_group cp mbarrier": RECORDED,
+    ".reduce .tensor": "these forms of cp are refused",
+    ".read": "it lets a wait end sooner, and changes no result",
 }
 UNREACHED_SASS = {
     "IMNMX RED": "sm_90 writes these as VIMNMX and REDG",
     "CREDUX CS2UR FADD2 FFMA2 FMNMX3 FMUL2 IADD LDCU": "only in code for sm_100 and later",
-    "DEPBAR": "it only waits, and ptxas needs none here",
+    "ARRIVES DEPBAR LDGDEPBAR LDGSTS SYNCS UBLKCP UBLKPF UTMACMDFLUSH": RECORDED,
     "LEPC RPCMOV": "they handle return addresses, and the calls here are all within one module",
 }
 

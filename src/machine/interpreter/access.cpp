@@ -84,7 +84,7 @@ Fault explain(Context& context, Place place, AccessKind kind, u32 bytes) {
 
 CheckedAccess::CheckedAccess(Context& context, const Step& step, const ir::Address& address,
                              AccessKind kind, u32 bytes, ir::Ordering ordering)
-    : context_(context), step_(step), access_{kind, bytes, ordering} {
+    : context_(context), step_(step), access_{kind, bytes, ordering, {}, context.lanes} {
   const Row& low = context.input(step.slots[0]);
   const Row& high = context.input(step.slots[1]);
   const auto place_of = [&](u32 lane) {

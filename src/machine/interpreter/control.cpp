@@ -4,6 +4,7 @@
 
 #include "ir/flow.h"
 #include "machine/interpreter/context.h"
+#include "machine/interpreter/pending.h"
 #include "machine/interpreter/synchronise.h"
 #include "machine/interpreter/targets.h"
 
@@ -108,6 +109,9 @@ const Step* yield(Context& context, const Step& step) {
 }  // namespace
 
 const Step* exit_lanes(Context& context, const Step& step) {
+  if (context.block->live_warps == 1 && context.lanes == context.warp->live) {
+    finish_copies_out(context, step);
+  }
   const Path path = context.take_path(step);
   Warp& warp = *context.warp;
   for (Frame& frame : warp.frames) frame.lanes &= ~path.lanes;

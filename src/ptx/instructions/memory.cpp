@@ -1,3 +1,4 @@
+#include "ptx/instructions/address.h"
 #include "ptx/instructions/modifiers.h"
 #include "ptx/instructions/table.h"
 #include "ptx/instructions/vector.h"
@@ -52,17 +53,9 @@ struct Access {
   std::vector<Operand> elements(size_t index) const { return c.elements(c.operand(index), length); }
   std::vector<Row> data(size_t index) const { return pack(c, elements(index), type); }
 
-  Operand base_of(const Operand& address) const {
-    if (address.kind == Operand::Kind::Element) throw NotModelled{"an array element as an address"};
-    if (address.kind != Operand::Kind::Address || !address.elements.empty()) {
-      c.fail(address, "expected an address");
-    }
-    return {.at = address.at, .name = address.name, .selector = address.selector};
-  }
-
   // Those of the parameter that the address is in, if it is kept in rows.
   std::optional<std::vector<Row>> parameter_rows(const Operand& address) const {
-    const Operand base = base_of(address);
+    const Operand base = base_of(c, address);
     if (space != Space::Parameter || base.name.empty() || c.find_register(base) != nullptr)
       return {};
     const Place place = c.place_of(base.name);
@@ -75,22 +68,7 @@ struct Access {
   }
 
   ir::Address address(const Operand& operand) const {
-    const Operand base = base_of(operand);
-    if (base.name.empty()) return {space, kZero, operand.offset};
-    if (const ir::Register* pointer = c.find_register(base)) {
-      // Outside a kernel, a parameter whose address is taken is in the frame.
-      const bool spilled = space == Space::Parameter && !of_kernel && !c.routine.is_kernel();
-      const Space actual = spilled ? Space::Local : space;
-      const bool wide = window_of(actual) == 0 && pointer->rows.size() > 1;
-      return {actual, c.source(base, wide ? U64 : U32), operand.offset};
-    }
-    const Place place = c.place_of(base.name);
-    if (const auto* parameter = std::get_if<InLaunch>(&place)) {
-      return {Space::Parameter, kZero, static_cast<s64>(u64{parameter->offset} + operand.offset)};
-    }
-    const Value start = c.code.temporary(std::holds_alternative<InFrame>(place) ? U32 : U64);
-    const Space own = c.take_address(start, place);
-    return {own, window_of(own) == 0 ? start : start.low, operand.offset};
+    return address_in(c, operand, space, of_kernel);
   }
 
   Context& c;
@@ -193,7 +171,8 @@ void createpolicy(Context& c) {
 }
 
 void fence(Context& c, ir::Order usual_order) {
-  if (c.take(".proxy")) {  // Orders accesses made in other ways, none of which is modelled.
+  c.allow({".mbarrier_init"});
+  if (c.take(".proxy")) {  // Asynchronous copies see memory as loads and stores do.
     c.allow({".alias", ".async", ".global", ".shared::cta", ".shared::cluster"});
     return;
   }

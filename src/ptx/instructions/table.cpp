@@ -31,9 +31,10 @@ Handler handler_of(const Statement& statement) {
   // Never destroyed, since kernels may be lowered from exit handlers.
   static const Table& floats = *new Table{float_instructions()};
   static const Table& others =
-      *new Table{integer_instructions(), bit_instructions(),  compare_instructions(),
-                 convert_instructions(), move_instructions(), memory_instructions(),
-                 control_instructions(), sync_instructions(), video_instructions()};
+      *new Table{integer_instructions(),     bit_instructions(),  compare_instructions(),
+                 convert_instructions(),     move_instructions(), memory_instructions(),
+                 control_instructions(),     sync_instructions(), video_instructions(),
+                 asynchronous_instructions()};
 
   const Handler on_floats = floats.find(statement.mnemonic);
   const Handler other = others.find(statement.mnemonic);

@@ -15,6 +15,7 @@ Family compare_instructions();
 Family convert_instructions();
 Family move_instructions();
 Family memory_instructions();
+Family asynchronous_instructions();
 Family control_instructions();
 Family sync_instructions();
 Family video_instructions();

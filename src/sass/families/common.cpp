@@ -76,4 +76,10 @@ Row selected_part(Lowering& in, Type type) {
   return byte == 0 ? whole : in.evaluate({ShiftRight}, {whole, in.constant(8 * byte)});
 }
 
+Row take_guard(Lowering& in) {
+  const std::optional<ir::Guard> guard = std::exchange(in.instruction().guard, std::nullopt);
+  if (!guard) return in.truth(true);
+  return guard->negated ? in.inverted(guard->predicate) : guard->predicate;
+}
+
 }  // namespace margay::sass

@@ -33,6 +33,12 @@ void min_or_max(Lowering& in, Type type, Value result, Row smaller, auto compute
 // FMNMX, FMNMX3 and HMNMX2: d, `count` operands that `read` takes, smaller.
 void float_min_or_max(Lowering& in, Type type, size_t count, Value (*read)(Lowering&, Type));
 
+// For an instruction that every lane runs, and to which its guard is an input.
+Row take_guard(Lowering& in);
+
+// The next operand, as an address in the space.
+ir::Address take_address(Lowering& in, ir::Space space);
+
 // Moves the part that .B1 to .B3 or .H1 names on the next operand down to the low bits.
 Row selected_part(Lowering& in, Type type);
 

@@ -24,13 +24,6 @@ void take_condition_as_guard(Lowering& in) {
   if (in.next_is_predicate() && !in.instruction().guard) in.instruction().guard = in.condition();
 }
 
-// For an instruction that every lane runs, and to which its guard is an input.
-Row take_guard(Lowering& in) {
-  const std::optional<ir::Guard> guard = std::exchange(in.instruction().guard, std::nullopt);
-  if (!guard) return in.truth(true);
-  return guard->negated ? in.inverted(guard->predicate) : guard->predicate;
-}
-
 // BRA.DIV and BRA.CONV [mask,]: whether every lane of the mask that has not exited is here. The
 // lanes all go one way, and a guard only says which of them count as being here.
 Row is_converged(Lowering& in) {
@@ -184,16 +177,12 @@ void yield(Lowering& in) { in.emit(ir::Yield{.sleeps = false}); }
 void sleep(Lowering& in) {
   in.modifiers().ignore({"WARP"});
   in.word();
-  in.emit(ir::Yield{});
+  // .SYNCS follows a failed test of an mbarrier, which has already let other warps run.
+  if (!in.has("SYNCS")) in.emit(ir::Yield{});
 }
 
 // Every instruction is complete before the next begins, and every grid before the next.
 void nothing(Lowering& /*in*/) {}
-
-void wait_for_scoreboard(Lowering& in) {
-  in.modifiers().ignore({"LE"});
-  while (in.operands_left() > 0) in.take(in.peek().kind);
-}
 
 void count_event(Lowering& in) { in.immediate(); }
 
@@ -217,7 +206,6 @@ constexpr Form kForms[] = {
     {"CGAERRBAR", nothing},
     {"ACQBULK", nothing},
     {"PREEXIT", nothing},
-    {"DEPBAR", wait_for_scoreboard},
     {"PMTRIG", count_event},
 };
 

@@ -44,27 +44,6 @@ ir::Ordering take_ordering(Lowering& in) {
   return order == Weak ? ir::Ordering() : ir::Ordering{order, scope};
 }
 
-ir::Address take_address(Lowering& in, Space space) {
-  const bool wide = space == Space::Generic || space == Space::Global;
-  if (wide && !in.has("E")) throw NotModelled{"a 32-bit global address"};
-  AddressExpression& address = in.take(Operand::Kind::Memory).address;
-  const auto read = [&](RegisterName name, bool pair) {
-    return Value(in.registers().row(name), pair ? in.registers().row(name, 1) : kZero);
-  };
-
-  if (wide) address.modifiers.ignore({"64"});
-  Value general = read(address.general, wide && !address.modifiers.take("U32"));
-  const auto scale = address.modifiers.pick<u32>({{"X4", 2}, {"X8", 3}, {"X16", 4}});
-  if (scale) general = in.evaluate({Opcode::ShiftLeft}, {general, in.constant(*scale)});
-  const Value uniform = read(address.uniform, wide);
-  if (general == Value() || uniform == Value()) {
-    return {space, general == Value() ? uniform : general, address.offset};
-  }
-  const Value sum = in.temporary(wide ? U64 : U32);
-  in.compute({Opcode::Add, wide ? U64 : U32}, sum, {general, uniform});
-  return {space, sum, address.offset};
-}
-
 // 32 bytes are named as two groups of four registers. A load names the upper group first.
 std::vector<Row> take_data(Lowering& in, Width width, bool upper_first) {
   if (width.bytes < 32) return in.words(width.rows());
@@ -167,12 +146,22 @@ void compare_and_store(Lowering& in, Space space, Elements elements, Row predica
     in.move(Pred, predicate, space == Space::Shared ? stored : in.truth(true));
 }
 
+// .ARRIVE state, [barrier]: how an mbarrier is arrived at before sm_90.
+void arrive(Lowering& in, Space space, Row done) {
+  const Value state = in.result(U64);
+  take_ordering(in);
+  in.emit(ir::MemoryBarrier{ir::MemoryBarrier::Kind::ArriveOnSm80, take_address(in, space),
+                            in.constant(1), kZero, state});
+  if (done != kZero) in.move(Pred, done, in.truth(true));
+}
+
 // ATOM [done,] d, address, ... Hardware leaves some atomics on shared memory undone, for a loop
 // that follows; here they are always done.
 template <Space kSpace>
 void atomic(Lowering& in) {
   const Elements elements = take_elements(in);
   const Row done = in.optional_predicate_result();
+  if (elements.bytes == sizeof(u64) && in.has("ARRIVE")) return arrive(in, kSpace, done);
   if (in.has("CAST")) return compare_and_store(in, kSpace, elements, done);
   std::vector<Row> results = in.results(elements.bytes / 4);
   ir::Atomic atomic = take_atomic(in, kSpace, elements, take_combine(in));
@@ -213,12 +202,6 @@ void fence(Lowering& in) {
   in.emit(ir::Fence{{order, take_scope(in)}});
 }
 
-// Orders accesses against the asynchronous units, none of which is modelled.
-void proxy_fence(Lowering& in) {
-  if (!in.has("VIEW") || !in.has("ASYNC")) in.refuse_modifiers();
-  in.modifiers().ignore({"S", "G"});
-}
-
 // Invalidating the first-level cache is how an acquire is made. The rest are hints.
 void control_cache(Lowering& in) {
   if (in.has("IVALL")) return in.emit(ir::Fence{{ir::Order::Acquire, ir::Scope::System}});
@@ -245,11 +228,31 @@ constexpr Form kForms[] = {
     {"REDG", reduce},
     {"QSPC", query_space},
     {"MEMBAR", fence},
-    {"FENCE", proxy_fence},
     {"CCTL", control_cache},
 };
 
 }  // namespace
+
+ir::Address take_address(Lowering& in, Space space) {
+  const bool wide = space == Space::Generic || space == Space::Global;
+  if (wide && !in.has("E")) throw NotModelled{"a 32-bit global address"};
+  AddressExpression& address = in.take(Operand::Kind::Memory).address;
+  const auto read = [&](RegisterName name, bool pair) {
+    return Value(in.registers().row(name), pair ? in.registers().row(name, 1) : kZero);
+  };
+
+  if (wide) address.modifiers.ignore({"64"});
+  Value general = read(address.general, wide && !address.modifiers.take("U32"));
+  const auto scale = address.modifiers.pick<u32>({{"X4", 2}, {"X8", 3}, {"X16", 4}});
+  if (scale) general = in.evaluate({Opcode::ShiftLeft}, {general, in.constant(*scale)});
+  const Value uniform = read(address.uniform, wide);
+  if (general == Value() || uniform == Value()) {
+    return {space, general == Value() ? uniform : general, address.offset};
+  }
+  const Value sum = in.temporary(wide ? U64 : U32);
+  in.compute({Opcode::Add, wide ? U64 : U32}, sum, {general, uniform});
+  return {space, sum, address.offset};
+}
 
 Forms memory_forms() { return kForms; }
 

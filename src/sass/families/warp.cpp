@@ -84,12 +84,32 @@ void elect(Lowering& in) {
   collective(in, Kind::Elect, {lane, elected}, {});
 }
 
+// A guard picks the lanes that R2UR reads and compares, but every lane sees the register written.
+void chosen_register_to_uniform(Lowering& in, Row differs, Row result, Row value) {
+  const Row chosen = take_guard(in);
+  const Row ballot = in.temporary();
+  const Row any = in.temporary();
+  const Row first = in.temporary();
+  in.emit(ir::Collective{Kind::Vote, std::nullopt, {ballot, kZero, any}, {chosen}});
+  const Row lane = in.evaluate({LeadingZeros}, {in.evaluate({Reverse}, {ballot})});
+  in.emit(
+      ir::Collective{Kind::ShuffleIndex, std::nullopt, {first}, {value, lane, in.constant(31)}});
+  if (differs != kZero) {
+    Row outcome = in.evaluate({NotEqual}, {value, first});
+    if (in.has("OR")) outcome = in.evaluate({Or}, {outcome, differs});
+    in.select(Type::Pred, differs, outcome, differs, chosen);
+  }
+  in.select(Type::U32, result, first, result, any);
+}
+
 // R2UR [differs,] d, value: d is the first lane's value, and each lane is told if its own differs.
 // The compiler asks that unless it knows that they agree.
 void register_to_uniform(Lowering& in) {
+  in.modifiers().ignore({"BROADCAST"});
   const Row differs = in.optional_predicate_result();
   const Row result = in.result();
   const Row value = in.word();
+  if (in.instruction().guard) return chosen_register_to_uniform(in, differs, result, value);
   if (differs == kZero) return in.move(Type::U32, result, value);
   const Row first = in.temporary();
   in.emit(ir::Collective{Kind::First, std::nullopt, {first}, {value}});
