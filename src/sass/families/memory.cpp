@@ -233,27 +233,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-ir::Address take_address(Lowering& in, Space space) {
-  const bool wide = space == Space::Generic || space == Space::Global;
-  if (wide && !in.has("E")) throw NotModelled{"a 32-bit global address"};
-  AddressExpression& address = in.take(Operand::Kind::Memory).address;
-  const auto read = [&](RegisterName name, bool pair) {
-    return Value(in.registers().row(name), pair ? in.registers().row(name, 1) : kZero);
-  };
-
-  if (wide) address.modifiers.ignore({"64"});
-  Value general = read(address.general, wide && !address.modifiers.take("U32"));
-  const auto scale = address.modifiers.pick<u32>({{"X4", 2}, {"X8", 3}, {"X16", 4}});
-  if (scale) general = in.evaluate({Opcode::ShiftLeft}, {general, in.constant(*scale)});
-  const Value uniform = read(address.uniform, wide);
-  if (general == Value() || uniform == Value()) {
-    return {space, general == Value() ? uniform : general, address.offset};
-  }
-  const Value sum = in.temporary(wide ? U64 : U32);
-  in.compute({Opcode::Add, wide ? U64 : U32}, sum, {general, uniform});
-  return {space, sum, address.offset};
-}
-
 Forms memory_forms() { return kForms; }
 
 }  // namespace margay::sass
