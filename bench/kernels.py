@@ -20,7 +20,7 @@ MARGAY = str(ROOT / "build" / "bin" / "margay")
 
 def commands_for(source: Path, folder: Path) -> dict[str, list[str]]:
     cuda, opencl = str(folder / source.stem), str(folder / f"{source.stem}_opencl")
-    subprocess.run(["nvcc", "-arch=sm_90", source, "-o", cuda], check=True)
+    subprocess.run(["nvcc", source, "-o", cuda], check=True)
     subprocess.run(["c++", "-O2", "-xc++", source, "-lOpenCL", "-o", opencl], check=True)
     return {
         "oclgrind": ["oclgrind", opencl],
