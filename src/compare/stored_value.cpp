@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "ir/results.h"
+#include "ir/rows.h"
 #include "numerics/convert.h"
 
 namespace margay::compare {
@@ -35,9 +36,7 @@ Type type_that_made(const ir::Body& body, ir::Row row, int moves_left) {
   for (const ir::Instruction& instruction : body.instructions) {
     for (const ir::Op& op : instruction.ops) {
       const auto* compute = std::get_if<ir::Compute>(&op);
-      bool writes = false;
-      if (compute) ir::for_each_result(op, [&](ir::Row result) { writes |= result == row; });
-      if (!writes) continue;
+      if (!compute || std::ranges::count(ir::rows_used(op).written, row) == 0) continue;
 
       Type type = element_of(compute->meaning.type);
       const ir::Opcode opcode = compute->meaning.opcode;

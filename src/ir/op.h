@@ -203,7 +203,7 @@ struct Service {
 // ---- Control. From here on an operation must be the last of its instruction. ----
 
 // Waits until the lanes in `members` that have not exited reach a collective of the same kind,
-// at any pc, and then acts on them all.
+// at any pc, and then acts on them all. Without `members` it never waits, and need not be last.
 struct Collective {
   enum class Kind : u8 {
     Sync,          // No operands.
@@ -215,7 +215,7 @@ struct Collective {
     MatchAny,   // lanes = low word, high word.
     MatchAll,   // lanes, all equal = low word, high word.
     Elect,      // lane, elected.
-    First,      // the first lane's value, whether any differs = value.
+    First,      // the first lane's value = value.
     ReduceAdd,  // Reductions: total = value.
     ReduceMinSigned,
     ReduceMinUnsigned,
@@ -226,7 +226,7 @@ struct Collective {
     ReduceXor,
   };
   Kind kind;
-  std::optional<Row> members;  // Without it: the lanes that are here now, and no waiting.
+  std::optional<Row> members;  // Without it: the lanes that are here now.
   std::vector<Row> results;    // Those left off the end are not wanted.
   std::vector<Row> inputs;
 };

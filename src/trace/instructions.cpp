@@ -1,6 +1,6 @@
 #include "trace/instructions.h"
 
-#include "ir/results.h"
+#include "ir/rows.h"
 
 namespace margay::trace {
 namespace {
@@ -63,7 +63,7 @@ void InstructionTracer::report(const Site& site, LaneMask lanes) {
 void InstructionTracer::collect_writes(const Site& site, LaneMask lanes) {
   const std::vector<const ir::Register*>& owners = owners_of_rows(site.pc().code->body());
   const auto collect = [&](ir::Row row) {
-    const ir::Register* name = row.bank == ir::Row::Bank::Registers ? owners[row.index] : nullptr;
+    const ir::Register* name = owners[row.index];
     if (!name || std::ranges::count(writes_, name, &Executed::Write::name) != 0) return;
     Executed::Write& write = writes_.emplace_back(Executed::Write{name});
     for (const u32 lane : machine::EachLane(lanes))
@@ -71,7 +71,9 @@ void InstructionTracer::collect_writes(const Site& site, LaneMask lanes) {
   };
   for (const ir::Op& op : site.pc()->ops) {
     // A call's results have yet to be computed; the callee's instructions will show them.
-    if (!std::holds_alternative<ir::Call>(op)) ir::for_each_result(op, collect);
+    if (!std::holds_alternative<ir::Call>(op)) {
+      std::ranges::for_each(ir::rows_used(op).written, collect);
+    }
   }
 }
 

@@ -21,17 +21,17 @@ template <int kSize>
 __global__ void mirror(int offset) {
   __shared__ int tile[kSize];
   int own[4];
-  int t = threadIdx.x;                           // first
-  tile[t] = offset + 100 * blockIdx.x + t;       // fill
-  __syncthreads();                               // barrier
-  for (int i = 0; i < 4; i++) {                  // loop
-    own[i] = tile[kSize - 1 - t] + i;            // body
+  int t = threadIdx.x;                      // first
+  tile[t] = offset + 100 * blockIdx.x + t;  // fill
+  __syncthreads();                          // barrier
+  for (int i = 0; i < 4; i++) {             // loop
+    own[i] = tile[kSize - 1 - t] + i;       // body
   }
-  int sum = triangle(t % 3);                     // call
-  sum += doubled(own[t % 4]);                    // first inlined call
-  sum += doubled(weights[t % 4] > 0);            // second inlined call
-  results[blockIdx.x * kSize + t] = sum;         // result
-  atomicAdd(&visits, 1);                         // last
+  int sum = triangle(t % 3);              // call
+  sum += doubled(own[t % 4]);             // first inlined call
+  sum += doubled(weights[t % 4] > 0);     // second inlined call
+  results[blockIdx.x * kSize + t] = sum;  // result
+  atomicAdd(&visits, 1);                  // last
 }
 
 namespace other {

@@ -1,5 +1,6 @@
 // nvcc: -arch=sm_90 -G
-// Threads that wait: for another block, for a lock within their warp, for another stream or for ever.
+// Threads that wait: for another block, for a lock within their warp, for another stream or for
+// ever.
 #include <cstdio>
 #include <cstring>
 
@@ -8,21 +9,24 @@ __device__ int lock, total;
 
 __global__ void for_block() {
   if (blockIdx.x == 2) flag = 1;  // signal
-  while (!flag) {}                // poll
-  atomicAdd(&total, 1);           // woken
+  while (!flag) {
+  }                      // poll
+  atomicAdd(&total, 1);  // woken
 }
 
 __global__ void for_lock() {
-  while (atomicCAS(&lock, 0, 1)) {}  // acquire
-  __threadfence();                   // held
-  total = total + 1;                 // count
-  __threadfence();                   // publish
-  atomicExch(&lock, 0);              // release
+  while (atomicCAS(&lock, 0, 1)) {
+  }                      // acquire
+  __threadfence();       // held
+  total = total + 1;     // count
+  __threadfence();       // publish
+  atomicExch(&lock, 0);  // release
 }
 
 __global__ void for_stream() {
-  while (!flag) {}  // await stream
-  total = 1;        // released
+  while (!flag) {
+  }           // await stream
+  total = 1;  // released
 }
 
 __global__ void raise_flag() { flag = 1; }

@@ -75,7 +75,9 @@ __host__ __device__ __noinline__ unsigned by_case(unsigned lane, unsigned x) {
   return 0;
 }
 
-__global__ void many_cases(unsigned* out) { out[threadIdx.x] = by_case(threadIdx.x, step(threadIdx.x)); }
+__global__ void many_cases(unsigned* out) {
+  out[threadIdx.x] = by_case(threadIdx.x, step(threadIdx.x));
+}
 
 template <class Expected>
 void check(const char* name, const unsigned* out, Expected expected) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/results.h"
+#include "ir/rows.h"
 
 namespace margay::gdb::shadow {
 namespace {
@@ -83,13 +83,13 @@ void note_writers(const ir::Body& body, const RowOwners& owners, Outline& outlin
   for (u32 at = 0; at < outline.size; ++at) {
     for (const ir::Op& op : body.instructions[at].ops) {
       if (std::holds_alternative<ir::Call>(op)) outline.calls.push_back(at);
-      ir::for_each_result(op, [&](ir::Row row) {
-        if (!owners.of(row)) return;
+      for (const ir::Row row : ir::rows_used(op).written) {
+        if (!owners.of(row)) continue;
         Outline::Register& written = outline.registers[*owners.of(row)];
-        if (!written.writers.empty() && written.writers.back() == at) return;
+        if (!written.writers.empty() && written.writers.back() == at) continue;
         written.writers.push_back(at);
         if (is_self_move(op)) written.self_moves.push_back(at);
-      });
+      }
     }
   }
 }

@@ -16,7 +16,7 @@ struct Source {
   template <class... Args>
   [[noreturn]] void fail(std::string_view at, fmt::format_string<Args...> format,
                          Args&&... args) const {
-    const std::string_view before(text.data(), at.data());
+    const std::string_view before = std::string_view(text).substr(0, at.data() - text.data());
     throw Error("{}: PTX line {}, column {}: {}", name, std::ranges::count(before, '\n') + 1,
                 before.size() - before.rfind('\n'),
                 fmt::format(format, std::forward<Args>(args)...));
