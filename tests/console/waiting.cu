@@ -9,14 +9,14 @@ __device__ int lock, total;
 
 __global__ void for_block() {
   if (blockIdx.x == 2) flag = 1;  // signal
-  while (!flag) {
-  }                      // poll
+  while (!flag) {                 // poll
+  }
   atomicAdd(&total, 1);  // woken
 }
 
 __global__ void for_lock() {
-  while (atomicCAS(&lock, 0, 1)) {
-  }                      // acquire
+  while (atomicCAS(&lock, 0, 1)) {  // acquire
+  }
   __threadfence();       // held
   total = total + 1;     // count
   __threadfence();       // publish
@@ -24,8 +24,8 @@ __global__ void for_lock() {
 }
 
 __global__ void for_stream() {
-  while (!flag) {
-  }           // await stream
+  while (!flag) {  // await stream
+  }
   total = 1;  // released
 }
 
