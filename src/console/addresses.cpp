@@ -5,6 +5,7 @@
 
 #include "console/registers.h"
 #include "debug/inspect.h"
+#include "machine/registers.h"
 #include "support/demangle.h"
 
 namespace margay::console {
@@ -66,7 +67,7 @@ std::optional<u64> register_contents(const Context& context, std::string_view na
   if (!focus) return std::nullopt;
   const machine::Frame& frame = debug::frame_of(*focus);
   const auto found = RegisterName(name).find_in(*frame.code);
-  return found ? std::optional<u64>(debug::read_register(*focus, frame, *found)) : std::nullopt;
+  return found ? std::optional<u64>(machine::read_register(*focus, frame, *found)) : std::nullopt;
 }
 
 // A generic address is as good as an offset for the space whose window holds it.

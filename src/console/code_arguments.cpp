@@ -7,6 +7,7 @@
 #include "console/describe.h"
 #include "console/registers.h"
 #include "debug/inspect.h"
+#include "machine/registers.h"
 
 namespace margay::console {
 
@@ -118,7 +119,7 @@ struct RegisterTest {
     const ir::Register found = name.require_in(*frame.code);
     const ValueType& type = name.type_of(found);
     return comparison->holds(
-        type.compare(debug::read_register(thread, frame, found), type.parse(number)));
+        type.compare(machine::read_register(thread, frame, found), type.parse(number)));
   } catch (const Error&) {
     return true;
   }

@@ -8,6 +8,7 @@
 #include "console/describe.h"
 #include "console/registers.h"
 #include "debug/inspect.h"
+#include "machine/registers.h"
 
 namespace margay::console {
 
@@ -152,7 +153,7 @@ Outcome set_register(Context& context, Arguments& arguments) {
   for (const u32 lane : machine::EachLane(lanes)) {
     const Thread thread{focus.grid, focus.block, focus.warp, lane};
     if (const auto* call = call_of(thread, code))
-      debug::write_register(thread, *call, found, value);
+      machine::write_register(thread, *call, found, value);
   }
   context.print("{}.{} = {}", found.name, type.name, type.format(value));
   return kStay;

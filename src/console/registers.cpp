@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "debug/inspect.h"
+#include "machine/registers.h"
 #include "support/demangle.h"
 #include "support/error.h"
 
@@ -60,7 +61,7 @@ const machine::Frame* call_of(const machine::Thread& thread, const machine::Code
 std::optional<u128> register_value(const machine::Thread& thread, const machine::Code& code,
                                    const ir::Register& name) {
   const machine::Frame* call = call_of(thread, code);
-  return call ? std::optional(debug::read_register(thread, *call, name)) : std::nullopt;
+  return call ? std::optional(machine::read_register(thread, *call, name)) : std::nullopt;
 }
 
 }  // namespace margay::console

@@ -7,6 +7,7 @@
 #include "console/describe.h"
 #include "console/registers.h"
 #include "debug/inspect.h"
+#include "machine/registers.h"
 
 namespace margay::console {
 
@@ -89,7 +90,7 @@ void watch_register(Context& context, Arguments& arguments) {
     for (const machine::StackFrame& call : thread.call_stack()) {
       const machine::Frame& owner = thread.warp.frames[call.frame];
       if (owner.code != code || owner.depth != depth) continue;
-      const u128 bits = debug::read_register(thread, owner, found);
+      const u128 bits = machine::read_register(thread, owner, found);
       const auto bytes = bytes_of(bits, type.bytes);
       return debug::Bytes(bytes.begin(), bytes.end());
     }

@@ -1,6 +1,7 @@
 #include "trace/instructions.h"
 
 #include "ir/rows.h"
+#include "machine/registers.h"
 
 namespace margay::trace {
 namespace {
@@ -14,15 +15,6 @@ LaneMask waiting_lanes(const machine::Warp& warp) {
     if (path.state != machine::Path::State::Ready) lanes |= path.lanes;
   }
   return lanes;
-}
-
-u128 value_of(const Site& site, const ir::Register& name, u32 lane) {
-  u128 value = 0;
-  for (size_t word = 0; word < name.rows.size(); ++word) {
-    value |= u128{site.warp.row(site.warp.frames[site.frame], name.rows[word])[lane]} << 32 * word;
-  }
-  if (name.type == ir::Type::Pred) return value != 0;
-  return value & ~u128{0} >> (128 - 8 * ir::size_of(name.type));
 }
 
 }  // namespace
@@ -66,8 +58,10 @@ void InstructionTracer::collect_writes(const Site& site, LaneMask lanes) {
     const ir::Register* name = owners[row.index];
     if (!name || std::ranges::count(writes_, name, &Executed::Write::name) != 0) return;
     Executed::Write& write = writes_.emplace_back(Executed::Write{name});
-    for (const u32 lane : machine::EachLane(lanes))
-      write.values[lane] = value_of(site, *name, lane);
+    for (const u32 lane : machine::EachLane(lanes)) {
+      write.values[lane] = machine::read_register({site.grid, site.block, site.warp, lane},
+                                                  site.warp.frames[site.frame], *name);
+    }
   };
   for (const ir::Op& op : site.pc()->ops) {
     // A call's results have yet to be computed; the callee's instructions will show them.

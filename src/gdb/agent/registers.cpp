@@ -8,6 +8,7 @@
 #include "gdb/agent/wording.h"
 #include "gdb/remote/packets.h"
 #include "gdb/remote/text.h"
+#include "machine/registers.h"
 #include "support/error.h"
 
 namespace margay::gdb {
@@ -66,7 +67,7 @@ Table register_table(const Gpu& gpu, u64 frame_address, std::string_view names) 
   Table table{"Registers",
               {{"name", "Register", 0, true}, {"bits", "Bits"}, {"value", "Value", 0, true}}};
   const auto add = [&](const ir::Register& each) {
-    const u128 bits = debug::read_register(thread, frame, each);
+    const u128 bits = machine::read_register(thread, frame, each);
     table.rows.push_back({false,
                           "",
                           {'$' + plain_name(each.name),

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "debug/inspect.h"
+#include "machine/registers.h"
 
 namespace margay::gdb::shadow {
 namespace {
@@ -72,7 +73,7 @@ VirtualFrame::Place VirtualFrame::place_of(RegisterName name) const {
 Cell VirtualFrame::read_register(RegisterName name) const {
   const Place place = place_of(name);
   if (place.live) {
-    return Cell::of(debug::read_register(*thread_, *frame_, *place.live), bytes_of(*place.live));
+    return Cell::of(machine::read_register(*thread_, *frame_, *place.live), bytes_of(*place.live));
   }
   if (place.local_address) return read_local(*place.local_address);
   return place.value ? Cell::of(*place.value, sizeof(u32)) : Cell();
@@ -85,7 +86,7 @@ bool VirtualFrame::write_register(RegisterName name, u32 offset,
   const Place place = place_of(name);
   if (!place.live) return place.local_address && write_local(*place.local_address + offset, bytes);
   std::memcpy(reinterpret_cast<std::byte*>(&cell.value) + offset, bytes.data(), bytes.size());
-  debug::write_register(*thread_, *frame_, *place.live, cell.value);
+  machine::write_register(*thread_, *frame_, *place.live, cell.value);
   return true;
 }
 
