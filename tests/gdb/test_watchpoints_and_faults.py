@@ -57,8 +57,8 @@ def test_device_memory_is_watched_from_the_host(gdb, mixed, line_of, each_gdb):
 
 
 def test_managed_memory_is_watched_on_both_sides(gdb, mixed, line_of):
-    g = gdb(mixed, args=["handshake"])
-    g(f"tbreak {line_of('clear')}")
+    g = gdb(mixed, args=["in-turn"])
+    g(f"tbreak {line_of('first turn')}")
     g("run")
     g("watch -l *flag")
     assert re.search(r"New value = 1\n.*main \(", g("continue"))

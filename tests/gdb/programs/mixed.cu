@@ -51,6 +51,14 @@ int main(int argc, char** argv) {
     cudaDeviceSynchronize();
     printf("flag %d\n", *flag);
   }
+  if (strcmp(mode, "in-turn") == 0) {
+    int* flag;
+    cudaMallocManaged(&flag, sizeof(int));
+    *flag = 0;  // first turn
+    *flag = 1;
+    await_host<<<1, 1>>>(flag);
+    cudaDeviceSynchronize();
+  }
   mirror<<<4, 64>>>(out);  // launch
   int results[4 * 64];
   cudaMemcpy(results, out, sizeof results, cudaMemcpyDeviceToHost);  // copy
