@@ -105,7 +105,8 @@ def test_with_no_kernel(gdb_batch, matmul):
 
 
 def test_kernel_events(gdb_batch, matmul):
-    output = gdb_batch(matmul, "set cuda kernel_events application", "run", "run")
+    # gdb prints an event a letter at a time, so the program's output could land inside it.
+    output = gdb_batch(matmul, "set cuda kernel_events application", *["run > /dev/null"] * 2)
     events = re.findall(
         r"\[(\w+) of CUDA Kernel 0 \(matmul<16><<<\(8,8,1\),\(16,16,1\)>>>\)", output
     )
